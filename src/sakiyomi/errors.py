@@ -1,0 +1,21 @@
+"""The errors that bad input raises. The command line shows each as one line."""
+
+
+class SakiyomiError(Exception):
+    """Something that the user can put right; the message says what and where."""
+
+
+class MalformedError(SakiyomiError, ValueError):
+    """Text or a file that cannot be read as what it should be."""
+
+
+class UnsupportedError(SakiyomiError):
+    """Well-formed input of a kind that sakiyomi does not handle."""
+
+
+class IllegalError(SakiyomiError, ValueError):
+    """An action, event or result that the rules do not allow."""
+
+
+class UsageError(SakiyomiError, ValueError):
+    """Settings or arguments that make no sense."""

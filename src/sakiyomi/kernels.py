@@ -1,0 +1,140 @@
+"""How the project uses Numba: one decorator, one cache, and the few primitives that Numba lacks."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+import platformdirs
+from llvmlite import ir
+from numba.core import cgutils, event, types
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
+
+from sakiyomi.structs import Array
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_ROOT = Path(__file__).parent.parent
+_OWN_IMPORT = re.compile(rb"^from (sakiyomi[\w.]+) import", re.MULTILINE)
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """Hash a module with all that it imports: Numba alone would miss a change in a callee's file."""
+    path = _SOURCE_ROOT.joinpath(*module.split("."))
+    source = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+    imported = "".join(_fingerprint(name.decode()) for name in _OWN_IMPORT.findall(source))
+    return hashlib.sha256(source + f"{imported}{numba.config.BOUNDSCHECK}".encode()).hexdigest()[:16]
+
+
+def cache_folder(module: str) -> Path:
+    """Where things derived from this version of a module are kept."""
+    root = os.environ.get("SAKIYOMI_CACHE") or platformdirs.user_cache_dir("sakiyomi")
+    return Path(root, _fingerprint(module))
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Compiles once for all integer types and constants, where Numba would compile once for each."""
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        integers = (types.Integer, types.IntEnumMember)
+        widened = [types.int64 if isinstance(arg, integers) else types.unliteral(arg) for arg in args]
+        return super().get_call_template(tuple(widened), kws)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. Kernels allocate nothing and check no bounds."""
+    options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": None}
+    compiled = _Kernel(function, targetoptions=options)
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
+    try:
+        compiled.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = users_choice
+    return cast(Function, compiled)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.given and isinstance(compilation.data["dispatcher"], _Kernel):
+            self.given = True
+            logging.getLogger("sakiyomi").warning("sakiyomi is compiling its kernels: up to a minute, this once.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+_linked_arrays: dict[str, Array] = {}  # keeps them alive
+
+
+def linked_table(name: str, values: Array) -> Callable[[int], int]:
+    """Let kernels read a large flat array as `table(index)`.
+
+    Numba would copy a global array into every kernel that reaches it, or refuse to cache the kernel.
+    """
+    symbol = f"sakiyomi_{name}"
+    _linked_arrays[symbol] = values
+    llvmlite.binding.add_symbol(symbol, values.ctypes.data)
+    item_type = numba.from_dtype(values.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = context.get_data_type(item_type)
+        table = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, item, symbol)
+        table.global_constant = True
+        return context.cast(builder, builder.load(builder.gep(table, args)), item_type, types.int64)
+
+    return cast(Callable[[int], int], intrinsic(lambda context, index: (types.int64(types.int64), generate)))
+
+
+def _count_bits(context: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+def _lowest_bit(context: Any, mask: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
+
+
+def _clear(context: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.memset(builder, args[0], cgutils.intp_t(record.size), 0)
+
+    return types.void(record), generate
+
+
+def _copy(context: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
+
+    return types.void(target, target), generate
+
+
+# For kernels only.
+count_bits: Callable[[int], int] = intrinsic(_count_bits)
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)  # its position; 64 for an empty mask
+clear_record: Callable[[Any], None] = intrinsic(_clear)
+copy_record: Callable[[Any, Any], None] = intrinsic(_copy)  # (target, source)
+
+
+@kernel
+def has(mask: int, bit: int) -> bool:
+    return (mask >> bit) & 1 != 0
+
+
+@kernel
+def scramble(value: int) -> int:
+    """Map an integer to a well-mixed, non-negative one (the SplitMix64 output function)."""
+    bits = numba.uint64(value) + numba.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> numba.uint64(30))) * numba.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> numba.uint64(27))) * numba.uint64(0x94D049BB133111EB)
+    return int(numba.int64((bits ^ (bits >> numba.uint64(31))) >> numba.uint64(1)))

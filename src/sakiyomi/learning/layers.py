@@ -1,0 +1,62 @@
+"""Layers that several networks use."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+MASKED = -1e4  # a logit that softmax turns into exactly zero, in every precision
+
+
+class Block(nn.Module):
+    """A pre-norm Transformer layer."""
+
+    def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        self.attention_norm, self.feed_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.attention_in, self.attention_out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.feed_in, self.feed_out = nn.Linear(width, hidden), nn.Linear(hidden, width)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, x: Tensor, bias: Tensor) -> Tensor:  # [B, N, width], [B, 1, 1, N]
+        query, key, value = (
+            self.attention_in(self.attention_norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))  # [B, heads, N, _]
+        x = x + self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
+        return x + self.dropout(self.feed_out(functional.gelu(self.feed_in(self.feed_norm(x)))))  # type: ignore[no-any-return]
+
+
+class Encoder(nn.Module):
+    """A stack of blocks over sequences that are padded at the end."""
+
+    def __init__(self, width: int, layers: int, heads: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.blocks = nn.ModuleList(Block(width, heads, hidden, dropout) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor, length: Tensor) -> Tensor:  # [B, N, width], [B]
+        padding = torch.arange(x.shape[1], device=x.device) >= length[:, None]
+        bias = (padding * MASKED)[:, None, None]
+        for block in self.blocks:
+            x = block(x, bias)
+        return self.norm(x)  # type: ignore[no-any-return]
+
+
+class Standardize(nn.Module):
+    """Centres and scales raw counts, by statistics that `calibrate` takes once before training."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(size))
+
+    def calibrate(self, samples: Tensor) -> None:  # [samples, size]
+        self.mean.copy_(samples.float().mean(0))
+        self.scale.copy_(1 / samples.float().std(0).clamp(min=0.3))  # the floor keeps rare flags from exploding
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x.float() - self.mean) * self.scale

@@ -1,0 +1,153 @@
+"""The optimiser loop, with its budget, progress, curves, checkpoints and resume."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import torch
+from rich.progress import BarColumn, Progress, TextColumn
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+
+from sakiyomi.errors import SakiyomiError, UsageError
+from sakiyomi.learning.checkpoint import Position, load_checkpoint, save_checkpoint
+from sakiyomi.learning.optimizers import learning_rate, make_optimizers
+from sakiyomi.learning.settings import Training
+from sakiyomi.terminal import stderr
+
+CHECKPOINT_NAME = "checkpoint.safetensors"
+_REPORT_SECONDS = 2.0
+
+Forward = Callable[..., Tensor]
+
+
+class Task(Protocol):
+    def losses(self, forward: Forward, step: int, device: torch.device) -> Iterable[Tensor]:
+        """The summed loss of each micro-batch of this step. The batch follows from the step alone."""
+
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
+        """Figures on held-out data."""
+
+
+def pick_device(name: str) -> torch.device:
+    try:
+        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise UsageError(f"cannot train on device {name!r}: {str(error).splitlines()[0]}") from None
+    return device
+
+
+@contextmanager
+def _deferring_interrupts() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that a checkpoint never holds half a step."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class Trainer:
+    """Trains a network in a run folder, from the checkpoint there if it has one."""
+
+    def __init__(self, network: nn.Module, task: Task, settings: Training, folder: Path) -> None:
+        if settings.threads:
+            torch.set_num_threads(settings.threads)
+        self.task, self.settings, self.folder = task, settings, folder
+        self.device = pick_device(settings.device)
+        self.network = network.to(self.device)
+        self.optimizers = make_optimizers(network, settings)
+        self.checkpoint = folder / CHECKPOINT_NAME
+        self.position = (
+            load_checkpoint(self.checkpoint, network, self.optimizers) if self.checkpoint.exists() else Position()
+        )
+        self._training_pass = torch.compile(network, dynamic=True) if settings.compile else network
+        self._bfloat16 = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+    @property
+    def progress(self) -> float:
+        by_steps = self.position.step / self.settings.steps if self.settings.steps else 0.0
+        by_time = self.position.seconds / 60 / self.settings.minutes if self.settings.minutes else 0.0
+        return min(1.0, max(by_steps, by_time))
+
+    def _forward(self, **inputs: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+            return (self._training_pass if self.network.training else self.network)(**inputs)  # type: ignore[no-any-return]
+
+    def _step(self) -> Tensor:
+        settings, position, started = self.settings, self.position, time.monotonic()
+        torch.manual_seed(hash((settings.seed, position.step)))  # dropout, too, resumes exactly
+        total = torch.zeros((), device=self.device)
+        for loss in self.task.losses(self._forward, position.step, self.device):
+            (loss / settings.batch_size).backward()
+            total += loss.detach()
+        if settings.clip_norm:
+            nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip_norm)
+        for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = learning_rate(settings, position.step, self.progress)
+            optimizer.step()
+            optimizer.zero_grad()
+        position.step += 1
+        position.seconds += time.monotonic() - started
+        return total / settings.batch_size
+
+    def _save(self) -> None:
+        if not all(weight.isfinite().all() for weight in self.network.parameters()):
+            raise SakiyomiError(f"training diverged by step {self.position.step}; lower the learning rate")
+        save_checkpoint(self.checkpoint, self.network, self.optimizers, self.position)
+
+    def _validate(self, curves: SummaryWriter) -> dict[str, float]:
+        self.network.eval()
+        with torch.no_grad():
+            figures = self.task.validate(self._forward, self.device)
+        self.network.train()
+        for name, value in figures.items():
+            curves.add_scalar(f"valid/{name}", value, self.position.step)
+        summary = "".join(f", {name} {value:.4f}" for name, value in figures.items())
+        stderr.print(f"step {self.position.step:,}, {self.progress:.0%} done{summary}")
+        return figures
+
+    def _report(self, losses: list[Tensor], seconds: float, curves: SummaryWriter) -> str:
+        loss, rate = torch.stack(losses).mean().item(), len(losses) * self.settings.batch_size / seconds
+        curves.add_scalar("train/loss", loss, self.position.step)
+        curves.add_scalar("train/samples_per_second", rate, self.position.step)
+        curves.add_scalar("train/learning_rate", self.optimizers[0].param_groups[0]["lr"], self.position.step)
+        left = round(self.position.seconds * (1 / self.progress - 1))
+        return f"loss {loss:.3f}, {rate:,.0f} samples/s, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
+
+    def run(self) -> dict[str, float]:
+        """Train to the end of the budget, and return the last validation. Ctrl-C saves and then interrupts."""
+        self.network.train()
+        bar = Progress(
+            BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}"), console=stderr, transient=True
+        )
+        row = bar.add_task("starting", total=1.0, completed=self.progress)
+        losses, reported, saved = [], self.position.seconds, self.position.seconds
+        with (
+            SummaryWriter(self.folder, purge_step=self.position.step + 1) as curves,
+            bar,
+            _deferring_interrupts() as stop,
+        ):
+            while self.progress < 1 and not stop.is_set():
+                losses.append(self._step())
+                now = self.position.seconds
+                if now - reported >= _REPORT_SECONDS or self.progress == 1:
+                    bar.update(row, completed=self.progress, description=self._report(losses, now - reported, curves))
+                    losses, reported = [], now
+                if now - saved >= 60 * self.settings.checkpoint_minutes and self.progress < 1:
+                    self._save()
+                    self._validate(curves)
+                    saved = now
+            self._save()
+            if stop.is_set():
+                raise KeyboardInterrupt
+            return self._validate(curves)

@@ -1,0 +1,36 @@
+"""Running an exported model. One ONNX file holds the graph, the weights and a description."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from sakiyomi.errors import MalformedError, UnsupportedError
+from sakiyomi.structs import Array
+
+FORMAT_VERSION = 1
+METADATA_KEY = "sakiyomi"
+MAX_MODEL_BYTES = 2**31 - 1  # ONNX's own limit for one file
+
+
+class ModelFile:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise MalformedError(f"{path}: too large to be a model file")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = threads, 4
+        content = path.read_bytes()
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            self.description: dict[str, Any] = json.loads(
+                self._session.get_modelmeta().custom_metadata_map[METADATA_KEY]
+            )
+            is_newer = self.description["format"] > FORMAT_VERSION
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise MalformedError(f"{path}: not a sakiyomi model file, or a damaged one") from error
+        if is_newer:
+            raise UnsupportedError(f"{path}: the model has format {self.description['format']}; upgrade sakiyomi")
+
+    def run(self, inputs: dict[str, Array]) -> Array:
+        return self._session.run(None, inputs)[0]  # type: ignore[no-any-return]

@@ -1,0 +1,64 @@
+"""Optimisers and the learning-rate schedule."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from sakiyomi.learning.layers import Block
+from sakiyomi.learning.settings import Training
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def _orthogonalize(matrices: Tensor) -> Tensor:  # [count, rows, columns]
+    is_tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices.mT if is_tall else matrices
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    a, b, c = _NEWTON_SCHULZ
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.mT if is_tall else x
+
+
+class Muon(torch.optim.Optimizer):
+    """Orthogonalised momentum, scaled to share AdamW's learning rate.
+
+    PyTorch's own computes in bfloat16, which is twenty times slower than float32 on many CPUs.
+    """
+
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+        by_shape = defaultdict(list)
+        for matrix in matrices:
+            by_shape[matrix.shape].append(matrix)
+        super().__init__([{"params": group} for group in by_shape.values()], {"lr": 0.0, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            directions = []
+            for matrix in group["params"]:
+                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+                directions.append(matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM))
+            for matrix, update in zip(group["params"], _orthogonalize(torch.stack(directions)), strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+
+
+def make_optimizers(network: nn.Module, settings: Training) -> list[torch.optim.Optimizer]:
+    """Muon, where asked for, takes the matrices of the Transformer blocks; AdamW takes the rest."""
+    blocks = [module for module in network.modules() if isinstance(module, Block) and settings.optimizer == "muon"]
+    matrices = [weight for block in blocks for weight in block.parameters() if weight.ndim == 2]
+    rest = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
+    adamw = torch.optim.AdamW(rest, weight_decay=settings.weight_decay, fused=True)
+    return [adamw, Muon(matrices, settings.weight_decay)] if matrices else [adamw]
+
+
+def learning_rate(settings: Training, step: int, progress: float) -> float:
+    warmup = min(1.0, max((step + 1) / settings.warmup_steps, 20 * progress))
+    remaining = 1 - progress if settings.schedule == "linear" else (1 + math.cos(math.pi * progress)) / 2
+    return warmup * (settings.final_learning_rate + (settings.learning_rate - settings.final_learning_rate) * remaining)

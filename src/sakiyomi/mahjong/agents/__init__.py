@@ -1,0 +1,1 @@
+"""Players: rules of thumb and trained models."""

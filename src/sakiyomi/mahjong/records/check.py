@@ -1,0 +1,121 @@
+"""Checking a record against the rules: every action, result, payment and next hand."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sakiyomi.errors import IllegalError
+from sakiyomi.mahjong.records.decisions import Replayer
+from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.records.replay import Fault
+from sakiyomi.mahjong.rules.actions import action_of
+from sakiyomi.mahjong.rules.events import UNSTATED, EventTuple, HandLog, Kind, Result, Start
+from sakiyomi.mahjong.rules.legality import REASONS, Why, objection
+from sakiyomi.mahjong.rules.settings import hand_name
+from sakiyomi.mahjong.rules.settlement import final_score
+from sakiyomi.mahjong.rules.tiles import HIDDEN, MJAI_NAMES, TILES, format_tiles
+from sakiyomi.mahjong.rules.wording import describe, yaku_name
+from sakiyomi.structs import Array
+
+_START_WORDS = Start.dtype.itemsize // 4
+_RESULT_WORDS = Result.dtype.itemsize // 4
+
+
+@dataclass(frozen=True)
+class Checked:
+    record: Record  # as the referee logged it, so with every detail that the source left out
+    decisions: int
+
+
+def _event_text(log: Array, index: int) -> str:
+    if index >= log["event_count"]:
+        return "the hand's end"
+    event = EventTuple(*log["events"][index].tolist())
+    has_seat = Kind.DRAW <= event.kind <= Kind.WIN and event.kind != Kind.INDICATOR
+    source = f" from seat {event.source}" * (event.source != event.seat)
+    return f"seat {event.seat}'s " * has_seat + describe(event) + source + " (tsumogiri)" * event.tsumogiri
+
+
+def _explain(fault: Fault, state: Array, log: Array) -> str:
+    referee, index = state["referee"], int(state["event"])
+    if fault == Fault.TOO_MANY_COPIES:
+        tile = state["tile"]
+        return f"the set does not have so many {MJAI_NAMES[tile]}" if 0 <= tile < TILES else "a tile is not shown"
+    if fault == Fault.GAME_WAS_OVER:
+        return "the game was over before this hand"
+    if fault == Fault.GAME_NOT_OVER:
+        return "the log ends here, but the game goes on"
+    if fault == Fault.OTHER_EVENT:
+        return f"event {index} is {_event_text(log, index)}, but the rules give {_event_text(referee['log'], index)}"
+    seat, reason = state["seat"], f"seat {state['seat']} has to move"
+    if index < log["event_count"] and log["events"][index]["seat"] == seat:
+        reason = REASONS.get(
+            Why(objection(referee["table"], referee["hands"][seat], action_of(log["events"][index]))), reason
+        )
+    return f"event {index} is {_event_text(log, index)}, but {reason}"
+
+
+def _value_text(field: str, value: Array) -> str:
+    if field == "yaku":
+        return ", ".join(f"{yaku_name(yaku)} {han}" for yaku, han in enumerate(value.tolist()) if han > 0)
+    if field in ("hands", "indicators", "ura"):
+        groups = [[tile for tile in row if 0 <= tile < HIDDEN] for row in np.atleast_2d(value).tolist()]
+        return " ".join(format_tiles(tiles) for tiles in groups if tiles) or "none"
+    return str(value.tolist())
+
+
+def _difference(stated: Array, computed: Array) -> str | None:
+    for field in stated.dtype.names or ():
+        if ((stated[field] != computed[field]) & (stated[field] != UNSTATED)).any():
+            logged, ruled = _value_text(field, stated[field]), _value_text(field, computed[field])
+            return f"the log has {field} {logged}, but the rules give {ruled}"
+    return None
+
+
+def _numbers(logs: Array) -> Array:
+    """Each hand's start and results as one row of numbers."""
+    words = logs.view(np.int32).reshape(len(logs), HandLog.dtype.itemsize // 4)
+    return np.hstack([words[:, :_START_WORDS], words[:, -2 * _RESULT_WORDS :]])
+
+
+def _first_misstatement(stated: Array, computed: Array) -> tuple[int, str] | None:
+    claims = _numbers(stated)
+    wrong = (claims != _numbers(computed)) & (claims != UNSTATED)
+    wrong[computed["result_count"] < 2, -_RESULT_WORDS:] = False
+    for index in np.flatnonzero(wrong.any(1)):
+        pairs = zip(
+            [stated[index]["start"], *stated[index]["results"]],
+            [computed[index]["start"], *computed[index]["results"]],
+            strict=True,
+        )
+        return int(index), next(filter(None, (_difference(*pair) for pair in pairs)))
+    return None
+
+
+def check(record: Record) -> Checked:
+    """Replay a game, or raise IllegalError with the place and the reason."""
+    replayer, computed = Replayer(), HandLog.zeros(len(record.hands))
+    fault = replayer.run(record, computed)
+    if record.length_is_guess:
+        for length in ("east", "hand"):
+            if fault in (Fault.GAME_NOT_OVER, Fault.GAME_WAS_OVER):
+                guess = replace(record, rules=replace(record.rules, length=length))
+                if Replayer().run(guess) == Fault.NONE:
+                    return check(replace(guess, length_is_guess=False))
+
+    state = replayer.state
+    replayed = len(computed) if fault in (Fault.NONE, Fault.GAME_NOT_OVER) else state["hand"]
+    problem = _first_misstatement(record.hands[:replayed], computed[:replayed])
+    if fault and not problem:
+        problem = int(state["hand"]), _explain(fault, state, record.hands[state["hand"]])
+    if problem:
+        start = record.hands["start"][problem[0]]
+        raise IllegalError(f"{hand_name(start['round'], start['honba'])}: {problem[1]}")
+
+    last = state["referee"]["upcoming"]
+    scores = tuple(final_score(last, seat) for seat in range(4))
+    if record.final_scores not in (None, scores):
+        raise IllegalError(
+            f"the log has final scores {list(record.final_scores or ())}, but the rules give {list(scores)}"
+        )
+    return Checked(replace(record, hands=computed, final_scores=scores, length_is_guess=False), int(state["decisions"]))

@@ -1,0 +1,79 @@
+"""The decisions of replayed games: what the seat knew, and what it chose."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.records.replay import Choice, Fault, Replay, replay_game
+from sakiyomi.mahjong.rules.events import HandLog
+from sakiyomi.mahjong.rules.state import Hand, Table
+from sakiyomi.structs import Array, select
+
+ALL_SEATS = 0b1111
+_NO_LOGS = HandLog.zeros(0)
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """Parallel arrays. Forced discards in riichi, a disconnected seat's moves and pre-empted calls are left out."""
+
+    tables: Array  # of Table
+    hands: Array  # of Hand
+    choices: Array  # of Choice
+
+    @classmethod
+    def empty(cls, capacity: int) -> Self:
+        return cls(Table.zeros(capacity), Hand.zeros(capacity), Choice.zeros(capacity))
+
+    def __len__(self) -> int:
+        return len(self.choices)
+
+    def __getitem__(self, rows: slice | Array) -> "Decisions":
+        return Decisions(select(self.tables, rows), select(self.hands, rows), select(self.choices, rows))
+
+
+class Replayer:
+    """Replays games one after another, and gathers their decisions until `capacity` is reached."""
+
+    def __init__(self, capacity: int = 0) -> None:
+        self._replays = Replay.zeros()
+        self._buffer = Decisions.empty(capacity)
+        self.state = self._replays[0]  # a Replay
+
+    def run(
+        self,
+        record: Record,
+        recomputed: Array = _NO_LOGS,
+        *,
+        seats: int = ALL_SEATS,
+        share: tuple[int, int, int] = (0, 1, 0),
+    ) -> Fault:
+        """`share` is (part, parts, salt): the decisions are split at random into parts, and one is kept."""
+        state, buffer = self.state, self._buffer
+        state["seats"] = seats
+        state["remainder"], state["stride"], state["salt"] = share
+        state["referee"]["table"]["options"] = record.rules.options
+        state["referee"]["upcoming"] = record.opening.start
+        return Fault(replay_game(self._replays, record.hands, recomputed, buffer.tables, buffer.hands, buffer.choices))  # type: ignore[arg-type]
+
+    @property
+    def room(self) -> int:
+        return len(self._buffer) - int(self.state["kept"])
+
+    def take(self) -> Decisions:
+        """What has been gathered. The next run overwrites it."""
+        decisions = self._buffer[: self.state["kept"]]
+        self.state["kept"] = 0
+        return decisions
+
+
+def most_decisions(record: Record) -> int:
+    """A bound: one for each draw, call or riichi, and three for each discard."""
+    return 3 * int(record.hands["event_count"].sum())
+
+
+def decisions_of(record: Record, seats: int = ALL_SEATS) -> Decisions:
+    """The decisions of a checked game's seats, given as a mask."""
+    replayer = Replayer(most_decisions(record))
+    replayer.run(record, seats=seats)
+    return replayer.take()

@@ -1,0 +1,53 @@
+"""Reading Tenhou's mjlog."""
+
+import re
+from urllib.parse import unquote
+
+import numpy as np
+
+from sakiyomi.errors import IllegalError, MalformedError, UnsupportedError
+from sakiyomi.mahjong.records.mjlog_scanner import Flaw, Scanner, scan
+from sakiyomi.mahjong.records.record import DEFAULT_NAMES, Record
+from sakiyomi.mahjong.rules.events import HandLog
+from sakiyomi.mahjong.rules.settings import MAX_HANDS, Rules
+
+_NO_RED_FIVES, _NO_OPEN_TANYAO, _HANCHAN, _THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
+_GAME_TYPE = re.compile(rb"""<GO\s[^<>]*?\btype\s*=\s*["'](\d{1,9})["']""")
+_PLAYERS = re.compile(rb"<UN\s[^<>]*")
+_NAME = re.compile(r"""\bn([0-3])\s*=\s*(["'])(.*?)\2""")
+_FLAWS = {
+    Flaw.BAD_TAG: (MalformedError, "cannot be read"),
+    Flaw.TILE_SEEN_TWICE: (IllegalError, "brings in a tile that is already in play"),
+    Flaw.TILE_NOT_HELD: (IllegalError, "uses a tile that its player does not have"),
+}
+
+
+def read_mjlog(text: bytes) -> Record:
+    header = _GAME_TYPE.search(text)
+    if not header:
+        raise MalformedError("the mjlog has no GO tag, which gives the rules")
+    flags = int(header[1])
+    if flags & _THREE_PLAYERS:
+        raise UnsupportedError("three-player games are not supported")
+    rules = Rules("hanchan" if flags & _HANCHAN else "east", not flags & _NO_RED_FIVES, not flags & _NO_OPEN_TANYAO)
+    if (hand_count := text.count(b"<INIT")) > MAX_HANDS:
+        raise MalformedError(f"the game has more than {MAX_HANDS} hands")
+
+    scanners, hands = Scanner.zeros(), HandLog.zeros(hand_count)
+    scanners["red_fives"] = rules.red_fives
+    scan(scanners, np.frombuffer(text, np.uint8), hands)  # type: ignore[arg-type]
+    scanner = scanners[0]
+    if scanner["flaw"]:
+        error, problem = _FLAWS[scanner["flaw"]]
+        start = scanner["tag_start"]
+        tag = text[start : start + 40].partition(b">")[0].decode(errors="replace")
+        raise error(f"byte {start}: the tag {tag}> {problem}")
+    if not scanner["finished"]:
+        raise MalformedError("the log is cut off before the game's end")
+
+    players = _PLAYERS.search(text)
+    named = {
+        seat: unquote(name) for seat, _, name in _NAME.findall(players[0].decode(errors="replace") if players else "")
+    }
+    names = tuple(named.get(str(seat)) or DEFAULT_NAMES[seat] for seat in range(4))
+    return Record(rules, hands[: scanner["hand_count"]], names, tuple(scanner["final_scores"].tolist()))

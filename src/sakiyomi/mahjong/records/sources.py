@@ -1,0 +1,171 @@
+"""Finding games in files, folders and stores, whatever their names."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError
+from sakiyomi.mahjong.records.check import Checked, check
+from sakiyomi.mahjong.records.mjai_reader import read_mjai
+from sakiyomi.mahjong.records.mjlog import read_mjlog
+from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.records.store import Store, is_store
+from sakiyomi.workers import in_chunks, map_jobs
+
+MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
+_LOG_SUFFIXES = {".mjlog", ".xml", ".mjson", ".mjai", ".json", ".jsonl", ".gz"}
+_OWNER = re.compile(r"&tw=([0-3])")
+
+Value = TypeVar("Value")
+
+
+class _NotALogError(MalformedError):
+    pass
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or one game of a store."""
+
+    path: Path
+    game: int | None = None
+    found: bool = False  # in a folder, rather than named by the user
+
+
+@dataclass
+class Findings:
+    """What became of the games met. Their order is that of the paths."""
+
+    games: int = 0
+    decisions: int = 0
+    failed: list[dict[str, str]] = field(default_factory=list)  # source, error
+    skipped: list[dict[str, str]] = field(default_factory=list)  # source, reason
+
+
+def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
+    for path in paths:
+        if is_store(path):
+            with Store(path) as store:
+                yield from (Source(store.path, game) for game in range(len(store)))
+        elif path.is_dir():
+            with os.scandir(path) as entries:
+                children = sorted(
+                    (entry.name, entry.is_dir(follow_symlinks=False), entry.is_file()) for entry in entries
+                )
+            for name, is_folder, is_file in children:
+                if not name.startswith(".") and (is_folder or is_file):
+                    yield from find_sources([path / name]) if is_folder else [Source(path / name, found=True)]
+        else:
+            yield Source(path)
+
+
+def _read_limited(stream: io.BufferedIOBase) -> bytes:
+    data = stream.read(2**16)
+    if len(data) == 2**16:
+        data += stream.read(MAX_FILE_BYTES + 1 - len(data))
+    if len(data) > MAX_FILE_BYTES:
+        raise MalformedError(f"the file holds more than {MAX_FILE_BYTES >> 20} MB; split it")
+    return data
+
+
+def read_games(data: bytes) -> Iterator[Record]:
+    """The unchecked games in a file's bytes: mjlog or mjai lines, plain or gzipped."""
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = _read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+        except (OSError, EOFError, zlib.error) as error:
+            raise MalformedError(f"the gzip data is damaged or cut off ({error})") from None
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if not data:
+        raise MalformedError("the file is empty")
+    if data.startswith(b"<") and b"<mjloggm" in data[:1000]:
+        yield read_mjlog(data)
+    elif data.startswith(b"{"):
+        records = read_mjai(data)
+        if not (first := next(records, None)):
+            raise MalformedError("the file holds no mjai game")
+        yield first
+        yield from records
+    else:
+        raise _NotALogError("not a game log: expected Tenhou's mjlog or mjai lines, in UTF-8")
+
+
+def _records(source: Source) -> Iterator[tuple[str, Record]]:
+    if source.game is not None:
+        with Store(source.path) as store:
+            if record := store.read(source.game):
+                yield f"{source.path}#{source.game + 1}", record
+        return
+    with source.path.open("rb") as stream:
+        data = _read_limited(stream)
+    owner = _OWNER.search(source.path.name)
+    for index, record in enumerate(read_games(data)):
+        yield (
+            f"{source.path}#{index + 1}" if index else str(source.path),
+            replace(record, owner=int(owner[1])) if owner else record,
+        )
+
+
+def load_game(path: Path) -> Record:
+    """The one game in a file, checked."""
+    try:
+        records = _records(Source(path))
+        _, record = next(records)
+        if next(records, None):
+            raise UnsupportedError("the file holds several games; give one at a time")
+        return check(record).record
+    except SakiyomiError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def _harvest(use: Callable[[Checked, str], Value], sources: list[Source]) -> tuple[Findings, list[Value]]:
+    findings, values = Findings(), []
+    for source in sources:
+        try:
+            for name, record in _records(source):
+                try:
+                    checked = check(record)
+                except SakiyomiError as error:
+                    findings.failed.append({"source": name, "error": str(error)})
+                    continue
+                values.append(use(checked, name))
+                findings.games += 1
+                findings.decisions += checked.decisions
+        except (SakiyomiError, OSError) as error:
+            reason = getattr(error, "strerror", None) or str(error)
+            is_stray = (
+                source.found and source.path.suffix.lower() not in _LOG_SUFFIXES and isinstance(error, _NotALogError)
+            )
+            if is_stray or isinstance(error, UnsupportedError):
+                findings.skipped.append({"source": str(source.path), "reason": reason})
+            else:
+                findings.failed.append({"source": str(source.path), "error": reason})
+    return findings, values
+
+
+def map_games(
+    use: Callable[[Checked, str], Value],
+    paths: Iterable[Path],
+    findings: Findings,
+    workers: int = 1,
+    chunk: int = 64,
+    local: int = 16,
+) -> Iterator[Value]:
+    """Yield `use(game, source)` for each valid game. Bad ones are noted in `findings`, and the rest go on.
+
+    A job is a `chunk` of files, and workers start once `local` jobs are done.
+    """
+    for found, values in map_jobs(partial(_harvest, use), in_chunks(find_sources(paths), chunk), workers, local):
+        findings.games += found.games
+        findings.decisions += found.decisions
+        findings.failed += found.failed
+        findings.skipped += found.skipped
+        yield from values

@@ -1,0 +1,1 @@
+"""Tenhou's four-player rules, as Numba kernels over plain records."""

@@ -1,0 +1,1 @@
+"""Learning from logged games, and measuring agreement with them."""

@@ -1,0 +1,43 @@
+"""Measuring a model against logs."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+
+from sakiyomi.mahjong.agents.model import Model
+from sakiyomi.mahjong.records.check import Checked
+from sakiyomi.mahjong.records.decisions import decisions_of
+from sakiyomi.mahjong.records.sources import Findings, map_games
+from sakiyomi.mahjong.training.agreement import Agreement, tally
+from sakiyomi.mahjong.training.batches import labelled
+from sakiyomi.structs import Array
+
+_load_model = lru_cache(maxsize=1)(Model)  # once in each worker
+
+
+def _tally_game(path: Path, player: str | None, game: Checked, source: str) -> Array | None:
+    seats = sum(1 << seat for seat, name in enumerate(game.record.names) if player in (None, name))
+    if not seats:
+        return None
+    model, decisions = _load_model(path), decisions_of(game.record, seats)
+    observation, actions = labelled(model.features, decisions)
+    return tally(decisions, observation["legal"], actions, model.network_policy(observation))
+
+
+def evaluate(
+    paths: Iterable[Path],
+    model: str | Path = "default",
+    player: str | None = None,
+    workers: int = 1,
+    advance: Callable[[int], None] = lambda games: None,
+) -> tuple[Agreement, Findings]:
+    """A model's agreement with every seat of these games, or with one player's."""
+    _load_model.cache_clear()
+    agreement, findings = Agreement(), Findings()
+    for game in map_games(
+        partial(_tally_game, _load_model(model).path, player), paths, findings, workers, chunk=8, local=1
+    ):
+        if game is not None:
+            agreement.add(game)
+        advance(1)
+    return agreement, findings

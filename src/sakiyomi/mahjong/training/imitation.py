@@ -1,0 +1,45 @@
+"""The imitation task: raise the probability of what the logged player did."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sakiyomi.learning.loop import Forward
+from sakiyomi.mahjong.features.observe import Observation, by_length
+from sakiyomi.mahjong.records.decisions import decisions_of
+from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.rules.actions import Move
+from sakiyomi.mahjong.training.agreement import Agreement, tally
+from sakiyomi.mahjong.training.batches import Batches, labelled
+
+
+def as_tensors(observation: Observation, device: torch.device | str = "cpu") -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in observation.items()}
+
+
+class Imitation:
+    def __init__(self, batches: Batches, validation: list[Record], micro_batch: int) -> None:
+        self.batches, self.validation, self.micro_batch = batches, validation, micro_batch
+
+    def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
+        observation, actions = self.batches[step]
+        for rows, group in by_length(observation, self.micro_batch):
+            played = torch.from_numpy(actions[rows]).to(device, non_blocking=True)
+            log_policy = forward(**as_tensors(group, device))
+            yield torch.nn.functional.nll_loss(log_policy, played, ignore_index=Move.WIN, reduction="sum")
+
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
+        agreement = Agreement()
+        for record in self.validation:
+            decisions = decisions_of(record)
+            observation, actions = labelled(self.batches.features, decisions)
+            policy = np.zeros(observation["legal"].shape, np.float32)
+            for rows, group in by_length(observation, self.micro_batch):
+                policy[rows] = forward(**as_tensors(group, device)).exp().cpu().numpy()
+            agreement.add(tally(decisions, observation["legal"], actions, policy))
+        report = agreement.report()
+        figures = {f"discard_{name}": report["discard"][name] for name in ("loss", "top1")}
+        figures |= {kind: report[kind]["accuracy"] for kind in ("riichi", "chi", "pon", "kan")}
+        return {name: value for name, value in figures.items() if value is not None}

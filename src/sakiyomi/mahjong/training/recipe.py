@@ -1,0 +1,80 @@
+"""Recipes: a network and how to train it, named or in a TOML file, with changes on top."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from sakiyomi.errors import UsageError
+from sakiyomi.learning.settings import Training
+
+_NAMED = Path(__file__).parent / "recipes"
+Size = Annotated[int, msgspec.Meta(ge=1, le=16384)]
+
+
+class Architecture(msgspec.Struct, forbid_unknown_fields=True):
+    architecture: Literal["v3", "chooser"]
+    width: Size
+    layers: Size
+    heads: Size
+    hidden: Size  # of the feed-forward layers
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise ValueError("heads must divide width")
+
+
+class Data(msgspec.Struct, forbid_unknown_fields=True):
+    held_out: Annotated[float, msgspec.Meta(ge=0, le=0.9)] = 0.02  # the share of games, unless others are given
+    validation_games: Annotated[int, msgspec.Meta(ge=0)] = 50  # at most
+
+
+class Recipe(msgspec.Struct, forbid_unknown_fields=True):
+    network: Architecture
+    training: Training
+    data: Data = msgspec.field(default_factory=Data)
+
+    def __post_init__(self) -> None:
+        if not (self.training.steps or self.training.minutes):
+            raise ValueError("training needs a budget of steps or minutes")
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        name: base[name] | value if isinstance(value, dict) and isinstance(base.get(name), dict) else value
+        for name, value in changes.items()
+    }
+
+
+def _read(name: str) -> dict[str, Any]:
+    named = {path.stem: path for path in _NAMED.glob("*.toml")}
+    path = named.get(name, Path(name))
+    if not path.is_file():
+        raise UsageError(f"{name}: no such recipe; give a TOML file or one of: {', '.join(sorted(named))}")
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    if "base" not in settings:
+        return settings
+    if str(base := settings.pop("base")) not in named:
+        raise UsageError(f"{path}: base must be one of: {', '.join(sorted(named))}")
+    return _merged(_read(base), settings)
+
+
+def load_recipe(name: str, changes: Iterable[str] = ()) -> Recipe:
+    """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`."""
+    settings = _read(name)
+    for change in changes:
+        key, equals, value = change.partition("=")
+        section, dot, setting = key.strip().partition(".")
+        if not (equals and dot):
+            raise UsageError(f"write a change as section.key=value, not {change!r}")
+        settings = _merged(settings, {section: {setting: value.strip()}})
+    try:
+        return msgspec.convert(settings, Recipe, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"recipe {name}: {error}") from None

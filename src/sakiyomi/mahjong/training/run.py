@@ -1,0 +1,162 @@
+"""A training run from logs to a model file, and the folder that holds it."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+
+from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
+from sakiyomi.files import replacing
+from sakiyomi.learning.export import export, load_weights
+from sakiyomi.learning.loop import CHECKPOINT_NAME, Trainer, pick_device
+from sakiyomi.mahjong.agents.model import Model
+from sakiyomi.mahjong.features.observe import Observation
+from sakiyomi.mahjong.networks.chooser import Chooser
+from sakiyomi.mahjong.networks.policy import Network
+from sakiyomi.mahjong.networks.v3 import V3
+from sakiyomi.mahjong.records.pack import pack
+from sakiyomi.mahjong.records.store import SPLITS, Store, is_store
+from sakiyomi.mahjong.training.batches import Batches
+from sakiyomi.mahjong.training.imitation import Imitation, as_tensors
+from sakiyomi.mahjong.training.recipe import Architecture, Recipe
+from sakiyomi.terminal import printable, stderr
+
+FORMAT_VERSION = 1
+PLAN_NAME = "run.json"
+_ARCHITECTURES: dict[str, type[Network]] = {"v3": V3, "chooser": Chooser}
+_CALIBRATION_ROWS = 4096
+
+
+class Plan(msgspec.Struct):
+    """All that a run needs to start, or to start again. Paths are absolute, or relative to the run's folder."""
+
+    recipe: Recipe
+    store: str
+    games: int  # the store may grow later; the run keeps to these
+    validation_store: str | None
+    init: str | None
+    format: int = FORMAT_VERSION
+
+
+def build_network(shape: Architecture) -> Network:
+    return _ARCHITECTURES[shape.architecture](shape.width, shape.layers, shape.heads, shape.hidden, shape.dropout)
+
+
+def _architecture_of(model: Model) -> Architecture:
+    try:
+        return msgspec.convert(model.description.get("network"), Architecture)
+    except msgspec.ValidationError as error:
+        raise UnsupportedError(f"{model.path}: cannot rebuild its network: {error}") from None
+
+
+def load_network(name: str | Path) -> Network:
+    """A shipped or exported model as a PyTorch module."""
+    model = Model(name)
+    network = build_network(_architecture_of(model))
+    load_weights(network, model.path)
+    return network.eval()
+
+
+def export_network(
+    network: Network, shape: Architecture, sample: Observation, details: dict[str, Any], path: Path
+) -> None:
+    longest = sample["length"].argmax()
+    example = {name: array[[longest] * 3] for name, array in sample.items()}
+    free_axes = {name: (0, 1) if name.startswith("sequence") else (0,) for name in example}
+    description = {
+        "game": "mahjong",
+        "features": network.features,
+        "heads": ["policy"],
+        "network": msgspec.to_builtins(shape),
+    }
+    export(network, as_tensors(example), free_axes, description | details, path)
+
+
+def _packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
+    """The store that holds these games, packed into the run's folder unless they are one store already."""
+    if len(paths) == 1 and is_store(paths[0]):
+        return str(paths[0].resolve())
+    findings, _ = pack(paths, folder / name, workers)
+    for failure in findings.failed:
+        stderr.print(printable(f"{failure['source']}: {failure['error']}"))
+    if not findings.games:
+        raise MalformedError(f"no valid games in {', '.join(map(str, paths))}")
+    stderr.print(f"packed {findings.games:,} games; {len(findings.failed):,} failed, {len(findings.skipped):,} skipped")
+    return name
+
+
+def train(
+    data: Sequence[Path],
+    recipe: Recipe,
+    folder: Path,
+    *,
+    validation: Sequence[Path] = (),
+    init: str | Path | None = None,
+    workers: int = 1,
+) -> dict[str, Any]:
+    """Start a run in a new folder. With `init`, that model's network and weights replace the recipe's."""
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty; choose another folder, or continue its run with --resume")
+    pick_device(recipe.training.device)
+    if init is not None:
+        model = Model(init)
+        shape = msgspec.structs.replace(_architecture_of(model), dropout=recipe.network.dropout)
+        recipe, init = msgspec.structs.replace(recipe, network=shape), str(model.path.resolve())
+    store = _packed(data, folder, "games", workers)
+    validation_store = _packed(validation, folder, "validation", workers) if validation else None
+    with Store(folder / store) as games, replacing(folder / PLAN_NAME) as scratch:
+        scratch.write_bytes(
+            msgspec.json.format(msgspec.json.encode(Plan(recipe, store, len(games), validation_store, init)))
+        )
+    return resume(folder)
+
+
+def _read_plan(folder: Path) -> Plan:
+    path = folder / PLAN_NAME
+    if not path.is_file():
+        raise UsageError(f"{folder} holds no run to resume")
+    try:
+        fields = msgspec.json.decode(path.read_bytes(), type=dict)
+        if fields.get("format", 0) > FORMAT_VERSION:
+            raise UnsupportedError(f"{path}: the run has format {fields['format']}; upgrade sakiyomi")
+        return msgspec.convert(fields, Plan)
+    except (msgspec.MsgspecError, TypeError) as error:
+        raise MalformedError(f"{path}: {error}") from None
+
+
+def resume(folder: Path) -> dict[str, Any]:
+    """Carry a run on from its checkpoint to the end of its budget, and export the model."""
+    plan = _read_plan(folder)
+    recipe, settings = plan.recipe, plan.recipe.training
+    torch.manual_seed(settings.seed)
+    network = build_network(recipe.network)
+    with Store(folder / plan.store) as store, Store(folder / (plan.validation_store or plan.store)) as other:
+        held_out = range(0 if plan.validation_store else math.ceil(recipe.data.held_out * SPLITS))
+        splits = range(held_out.stop, SPLITS)
+        games = range(len(other) if plan.validation_store else plan.games if held_out else 0)
+        records = filter(None, (other.read(index, held_out or splits) for index in games))
+        validation = list(islice(records, recipe.data.validation_games))
+
+        sample, _ = Batches(store, network.features, _CALIBRATION_ROWS, settings.seed, splits, plan.games)[0]
+        if not (folder / CHECKPOINT_NAME).exists():
+            load_weights(network, Path(plan.init)) if plan.init else network.calibrate(as_tensors(sample))
+        batches = Batches(store, network.features, settings.batch_size, settings.seed, splits, plan.games)
+        trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
+        parameters = sum(weight.numel() for weight in network.parameters())
+        stderr.print(f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device}")
+        figures = trainer.run()
+    outcome = {
+        "parameters": parameters,
+        "games": plan.games,
+        "steps": trainer.position.step,
+        "samples": trainer.position.step * settings.batch_size,
+        "minutes": trainer.position.seconds / 60,
+        "validation": figures,
+    }
+    details = {"training": msgspec.to_builtins(settings), "outcome": outcome}
+    export_network(network, recipe.network, sample, details, folder / "model.onnx")
+    return outcome | {"model": str(folder / "model.onnx")}
