@@ -15,6 +15,7 @@ import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event, types
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
 
 from sakiyomi.structs import Array
@@ -45,7 +46,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         integers = (types.Integer, types.IntEnumMember)
-        widened = [types.int64 if isinstance(arg, integers) else types.unliteral(arg) for arg in args]
+        widened = [types.int64 if isinstance(arg, integers) else unliteral(arg) for arg in args]
         return super().get_call_template(tuple(widened), kws)
 
 

@@ -1,11 +1,11 @@
-"""The two consoles. Neither reads markup in what it prints, so users' text stays text."""
+"""Writing to the terminal, where users' text must stay text."""
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-
-stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -13,3 +13,11 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: object) -> str:
     """One line without control characters, for names, paths and messages that come from outside."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+@cache
+def stderr() -> "Console":
+    """The console for progress. It reads no markup in what it prints."""
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)

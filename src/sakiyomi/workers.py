@@ -10,6 +10,11 @@ from typing import TypeVar
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+Advance = Callable[[int], None]  # told how much more is done, for a progress bar
+
+
+def ignore(done: int) -> None:
+    pass
 
 
 def in_chunks(items: Iterable[Job], size: int) -> Iterator[list[Job]]:

@@ -3,6 +3,7 @@
 import json
 import logging
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from sakiyomi.learning.model_file import FORMAT_VERSION, METADATA_KEY
 _STORED = "half/"  # before a weight's PyTorch name
 
 
-def _trace(network: nn.Module, example: dict[str, Tensor], free_axes: dict[str, tuple[int, ...]]) -> onnx.ModelProto:
+def _trace(network: nn.Module, example: dict[str, Tensor], free_axes: Mapping[str, tuple[int, ...]]) -> onnx.ModelProto:
     shapes = {name: dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for name, axes in free_axes.items()}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -48,7 +49,7 @@ def _halve_weights(graph: onnx.GraphProto, names: set[str]) -> None:
 def export(
     network: nn.Module,
     example: dict[str, Tensor],
-    free_axes: dict[str, tuple[int, ...]],
+    free_axes: Mapping[str, tuple[int, ...]],
     description: dict[str, Any],
     path: Path,
 ) -> None:

@@ -24,7 +24,7 @@ class Block(nn.Module):
         )
         mixed = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))  # [B, heads, N, _]
         x = x + self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
-        return x + self.dropout(self.feed_out(functional.gelu(self.feed_in(self.feed_norm(x)))))  # type: ignore[no-any-return]
+        return x + self.dropout(self.feed_out(functional.gelu(self.feed_in(self.feed_norm(x)))))
 
 
 class Encoder(nn.Module):
@@ -40,7 +40,7 @@ class Encoder(nn.Module):
         bias = (padding * MASKED)[:, None, None]
         for block in self.blocks:
             x = block(x, bias)
-        return self.norm(x)  # type: ignore[no-any-return]
+        return self.norm(x)
 
 
 class Standardize(nn.Module):

@@ -80,7 +80,7 @@ class Trainer:
 
     def _forward(self, **inputs: Tensor) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
-            return (self._training_pass if self.network.training else self.network)(**inputs)  # type: ignore[no-any-return]
+            return (self._training_pass if self.network.training else self.network)(**inputs)
 
     def _step(self) -> Tensor:
         settings, position, started = self.settings, self.position, time.monotonic()
@@ -113,7 +113,7 @@ class Trainer:
         for name, value in figures.items():
             curves.add_scalar(f"valid/{name}", value, self.position.step)
         summary = "".join(f", {name} {value:.4f}" for name, value in figures.items())
-        stderr.print(f"step {self.position.step:,}, {self.progress:.0%} done{summary}")
+        stderr().print(f"step {self.position.step:,}, {self.progress:.0%} done{summary}")
         return figures
 
     def _report(self, losses: list[Tensor], seconds: float, curves: SummaryWriter) -> str:
@@ -128,9 +128,9 @@ class Trainer:
         """Train to the end of the budget, and return the last validation. Ctrl-C saves and then interrupts."""
         self.network.train()
         bar = Progress(
-            BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}"), console=stderr, transient=True
+            BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}"), console=stderr(), transient=True
         )
-        row = bar.add_task("starting", total=1.0, completed=self.progress)
+        row = bar.add_task("starting", total=1.0)
         losses, reported, saved = [], self.position.seconds, self.position.seconds
         with (
             SummaryWriter(self.folder, purge_step=self.position.step + 1) as curves,

@@ -33,4 +33,4 @@ class ModelFile:
             raise UnsupportedError(f"{path}: the model has format {self.description['format']}; upgrade sakiyomi")
 
     def run(self, inputs: dict[str, Array]) -> Array:
-        return self._session.run(None, inputs)[0]  # type: ignore[no-any-return]
+        return self._session.run(None, inputs)[0]

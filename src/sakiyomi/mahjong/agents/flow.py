@@ -6,7 +6,7 @@ from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.structs import Array
 
 
-def as_modelled(actions: Array, drawn: Array) -> Array:
+def as_modelled(actions: Array | int, drawn: Array) -> Array:
     """Models do not tell the drawn tile from an equal one in the hand: both are tsumogiri."""
     return np.where(actions == drawn, Move.TSUMOGIRI, actions)
 
@@ -14,6 +14,14 @@ def as_modelled(actions: Array, drawn: Array) -> Array:
 def always_winning(policy: Array, legal: Array) -> Array:
     """Put all the probability on winning wherever that is legal."""
     return np.where(legal[:, Move.WIN, None], np.arange(policy.shape[1]) == Move.WIN, policy)
+
+
+def only_actions(hands: Array) -> Array:
+    """For each hand, its one legal action, which needs no network; -1 where it has several."""
+    moves = hands["moves"]
+    return np.where(
+        (np.bitwise_count(moves) == 1) & (hands["kans"] == 0), np.bitwise_count(moves - 1).astype(np.int64), -1
+    )
 
 
 def choose(policy: Array) -> Array:

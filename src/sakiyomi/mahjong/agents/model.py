@@ -6,10 +6,11 @@ import numpy as np
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.model_file import ModelFile
-from sakiyomi.mahjong.agents.flow import always_winning, choose
+from sakiyomi.mahjong.agents.agent import BatchAgent
+from sakiyomi.mahjong.agents.flow import always_winning, choose, only_actions
 from sakiyomi.mahjong.features.observe import ENCODERS, Observation, by_length, observe
 from sakiyomi.mahjong.rules.actions import ACTIONS
-from sakiyomi.structs import Array
+from sakiyomi.structs import Array, select
 
 _SHIPPED = Path(__file__).parent.parent / "models"
 _ROWS_PER_RUN = 32  # small enough to stay in the CPU's cache
@@ -24,7 +25,7 @@ def model_path(name: str | Path) -> Path:
     return path
 
 
-class Model:
+class Model(BatchAgent):
     def __init__(self, name: str | Path = "default", threads: int = 1) -> None:
         self.path = model_path(name)
         self._file = ModelFile(self.path, threads)
@@ -49,6 +50,8 @@ class Model:
         """The probability of each action [rows, 85]. A model always wins when it can."""
         return always_winning(self.network_policy(observation), observation["legal"])
 
-    def act(self, observation: Observation) -> Array:
-        """The action that the model plays in each row."""
-        return choose(self.policy(observation))
+    def act_on(self, tables: Array, hands: Array) -> Array:
+        actions = only_actions(hands)
+        if len(open_rows := np.flatnonzero(actions < 0)):
+            actions[open_rows] = choose(self.policy(self.observe(select(tables, open_rows), select(hands, open_rows))))
+        return actions

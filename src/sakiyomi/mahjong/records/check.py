@@ -1,6 +1,7 @@
 """Checking a record against the rules: every action, result, payment and next hand."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from sakiyomi.mahjong.rules.actions import action_of
 from sakiyomi.mahjong.rules.events import UNSTATED, EventTuple, HandLog, Kind, Result, Start
 from sakiyomi.mahjong.rules.legality import REASONS, Why, objection
 from sakiyomi.mahjong.rules.settings import hand_name
-from sakiyomi.mahjong.rules.settlement import final_score
+from sakiyomi.mahjong.rules.settlement import final_scores
 from sakiyomi.mahjong.rules.tiles import HIDDEN, MJAI_NAMES, TILES, format_tiles
 from sakiyomi.mahjong.rules.wording import describe, yaku_name
 from sakiyomi.structs import Array
@@ -36,7 +37,7 @@ def _event_text(log: Array, index: int) -> str:
     return f"seat {event.seat}'s " * has_seat + describe(event) + source + " (tsumogiri)" * event.tsumogiri
 
 
-def _explain(fault: Fault, state: Array, log: Array) -> str:
+def _explain(fault: Fault, state: Any, log: Array) -> str:
     referee, index = state["referee"], int(state["event"])
     if fault == Fault.TOO_MANY_COPIES:
         tile = state["tile"]
@@ -112,8 +113,7 @@ def check(record: Record) -> Checked:
         start = record.hands["start"][problem[0]]
         raise IllegalError(f"{hand_name(start['round'], start['honba'])}: {problem[1]}")
 
-    last = state["referee"]["upcoming"]
-    scores = tuple(final_score(last, seat) for seat in range(4))
+    scores = tuple(final_scores(np.atleast_1d(state["referee"]["upcoming"]))[0].tolist())
     if record.final_scores not in (None, scores):
         raise IllegalError(
             f"the log has final scores {list(record.final_scores or ())}, but the rules give {list(scores)}"

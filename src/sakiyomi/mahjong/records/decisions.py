@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from sakiyomi.errors import IllegalError
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.replay import Choice, Fault, Replay, replay_game
 from sakiyomi.mahjong.rules.events import HandLog
@@ -54,7 +55,7 @@ class Replayer:
         state["remainder"], state["stride"], state["salt"] = share
         state["referee"]["table"]["options"] = record.rules.options
         state["referee"]["upcoming"] = record.opening.start
-        return Fault(replay_game(self._replays, record.hands, recomputed, buffer.tables, buffer.hands, buffer.choices))  # type: ignore[arg-type]
+        return Fault(replay_game(self._replays, record.hands, recomputed, buffer.tables, buffer.hands, buffer.choices))
 
     @property
     def room(self) -> int:
@@ -73,7 +74,8 @@ def most_decisions(record: Record) -> int:
 
 
 def decisions_of(record: Record, seats: int = ALL_SEATS) -> Decisions:
-    """The decisions of a checked game's seats, given as a mask."""
+    """The decisions of some seats, given as a mask. The game need not be over."""
     replayer = Replayer(most_decisions(record))
-    replayer.run(record, seats=seats)
+    if replayer.run(record, seats=seats) not in (Fault.NONE, Fault.GAME_NOT_OVER):
+        raise IllegalError("the game breaks the rules; `check` says where")
     return replayer.take()

@@ -16,6 +16,8 @@ from sakiyomi.mahjong.rules.yaku import YAKUMAN_HAN
 from sakiyomi.structs import Array
 
 _PLAIN_LINE = 100  # bytes; draws and discards are shorter, and repeat endlessly
+# Writers differ on where an open kan's indicator goes. Tenhou has it before a discard, and after a second kan.
+_SWAPPED = {(Kind.DISCARD, Kind.INDICATOR), (Kind.INDICATOR, Kind.ADDED_KAN), (Kind.INDICATOR, Kind.CLOSED_KAN)}
 _YAKU_BY_NAME = {name: [yaku for yaku, other in enumerate(YAKU_NAMES) if other == name] for name in YAKU_NAMES}
 
 
@@ -94,8 +96,7 @@ class _HandReader:
             raise MalformedError("the drawn tile is hidden; this is one seat's view, not a whole log")
         elif kind == Kind.DISCARD and message.tsumogiri is None:
             event = event._replace(tsumogiri=self.last[:3] == (Kind.DRAW, event.seat, event.tile))
-        # Writers differ on where an open kan's indicator goes: Tenhou has it before a discard, and after a kan.
-        if (kind == Kind.INDICATOR and events[-1].kind == Kind.DISCARD) or (events[-1].kind == Kind.INDICATOR and Kind.ADDED_KAN <= kind <= Kind.CLOSED_KAN):
+        if (events[-1].kind, kind) in _SWAPPED:
             events.insert(-1, event)
         else:
             events.append(event)

@@ -109,9 +109,12 @@ class Message(msgspec.Struct):
             raise MalformedError(f"{self.type} has no {field}")
         return value
 
-    def stated_rules(self) -> Rules:
-        """The rules that a start_game gives; Tenhou's usual ones where it is silent."""
-        return self.rules or Rules("east" if self.kyoku_first == 4 else "hanchan", self.aka_flag is not False)
+    def stated_rules(self, usual: Rules = Rules()) -> Rules:
+        """The rules that a start_game gives; the usual ones where it is silent."""
+        length = usual.length if self.kyoku_first is None else "east" if self.kyoku_first == 4 else "hanchan"
+        return self.rules or Rules(
+            length, usual.red_fives if self.aka_flag is None else self.aka_flag, usual.open_tanyao
+        )
 
     def position(self, sticks: int, scores: tuple[int, ...]) -> Position:
         """Where a start_kyoku starts. The arguments stand in for what it leaves out."""

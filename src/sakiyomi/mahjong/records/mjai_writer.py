@@ -1,7 +1,7 @@
 """Writing mjai: the original server's events, with the fields that Mortal's dialect needs added."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -21,7 +21,7 @@ from sakiyomi.structs import Array
 Json = dict[str, Any]
 
 
-def _names(tiles: Sequence[int]) -> list[str]:
+def _names(tiles: Iterable[int]) -> list[str]:
     return [MJAI_NAMES[tile] for tile in tiles if tile != HIDDEN]
 
 

@@ -13,6 +13,7 @@ from sakiyomi.mahjong.rules.settings import MAX_HANDS, Rules
 
 _NO_RED_FIVES, _NO_OPEN_TANYAO, _HANCHAN, _THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
 _GAME_TYPE = re.compile(rb"""<GO\s[^<>]*?\btype\s*=\s*["'](\d{1,9})["']""")
+_SHUFFLE_SEED = re.compile(rb"mt19937ar-sha512-n288-base64,([A-Za-z0-9+/]+)")
 _PLAYERS = re.compile(rb"<UN\s[^<>]*")
 _NAME = re.compile(r"""\bn([0-3])\s*=\s*(["'])(.*?)\2""")
 _FLAWS = {
@@ -35,7 +36,7 @@ def read_mjlog(text: bytes) -> Record:
 
     scanners, hands = Scanner.zeros(), HandLog.zeros(hand_count)
     scanners["red_fives"] = rules.red_fives
-    scan(scanners, np.frombuffer(text, np.uint8), hands)  # type: ignore[arg-type]
+    scan(scanners, np.frombuffer(text, np.uint8), hands)
     scanner = scanners[0]
     if scanner["flaw"]:
         error, problem = _FLAWS[scanner["flaw"]]
@@ -50,4 +51,5 @@ def read_mjlog(text: bytes) -> Record:
         seat: unquote(name) for seat, _, name in _NAME.findall(players[0].decode(errors="replace") if players else "")
     }
     names = tuple(named.get(str(seat)) or DEFAULT_NAMES[seat] for seat in range(4))
-    return Record(rules, hands[: scanner["hand_count"]], names, tuple(scanner["final_scores"].tolist()))
+    seed, scores = _SHUFFLE_SEED.search(text, 0, header.start()), tuple(scanner["final_scores"].tolist())
+    return Record(rules, hands[: scanner["hand_count"]], names, scores, shuffle_seed=seed[1].decode() if seed else None)

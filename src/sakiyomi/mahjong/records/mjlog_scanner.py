@@ -22,7 +22,7 @@ from sakiyomi.mahjong.rules.settlement import clear_result
 from sakiyomi.mahjong.rules.tiles import FIRST_RED, HIDDEN
 from sakiyomi.mahjong.rules.wall import WALL_SIZE, tile_of_copy
 from sakiyomi.mahjong.rules.yaku import YAKUMAN_HAN
-from sakiyomi.structs import Bool, Int8, Int32, Int64, Struct
+from sakiyomi.structs import Bool, Int8, Int32, Int64, Rows, Struct
 
 _MAX_NUMBERS = 48
 _MAX_ATTRIBUTES = 24
@@ -35,7 +35,8 @@ def _word(name: str) -> int:
     return int.from_bytes(name.encode()[-7:])
 
 
-_INIT, _N, _REACH, _DORA, _AGARI, _RYUUKYOKU, _BYE, _UN = map(_word, ["INIT", "N", "REACH", "DORA", "AGARI", "RYUUKYOKU", "BYE", "UN"])  # fmt: skip
+_INIT, _N, _REACH, _DORA = map(_word, ["INIT", "N", "REACH", "DORA"])
+_AGARI, _RYUUKYOKU, _BYE, _UN = map(_word, ["AGARI", "RYUUKYOKU", "BYE", "UN"])
 _SEED, _TEN, _OYA, _HAI, _HAI0, _WHO, _M, _STEP = map(_word, ["seed", "ten", "oya", "hai", "hai0", "who", "m", "step"])
 _FROM_WHO, _PAO_WHO, _MACHI, _SC, _OWARI, _N0 = map(_word, ["fromWho", "paoWho", "machi", "sc", "owari", "n0"])
 _YAKU, _YAKUMAN, _DORA_HAI, _URA, _TYPE = map(_word, ["yaku", "yakuman", "doraHai", "doraHaiUra", "type"])
@@ -84,7 +85,7 @@ def _require(scanner: Scanner, condition: bool) -> bool:
 
 
 @kernel
-def _find_attributes(scanner: Scanner, text: bytes, at: int) -> int:
+def _find_attributes(scanner: Scanner, text: Rows[int], at: int) -> int:
     """Note where each of a tag's values starts. Returns where the tag ends."""
     scanner.attribute_count = name = 0
     while at < len(text) and text[at] != _CLOSE:
@@ -110,7 +111,7 @@ def _value_start(scanner: Scanner, name: int) -> int:
 
 
 @kernel
-def _read(scanner: Scanner, text: bytes, name: int) -> int:
+def _read(scanner: Scanner, text: Rows[int], name: int) -> int:
     """Read an attribute into `numbers`, dropping decimals. Returns how many there are: 0 if it is missing."""
     at, count = _value_start(scanner, name), 0
     while at >= 0 and not _is_quote(text[at]) and _require(scanner, count < _MAX_NUMBERS):
@@ -130,7 +131,7 @@ def _read(scanner: Scanner, text: bytes, name: int) -> int:
 
 
 @kernel
-def _read_below(scanner: Scanner, text: bytes, name: int, limit: int) -> int:
+def _read_below(scanner: Scanner, text: Rows[int], name: int, limit: int) -> int:
     valid = _read(scanner, text, name) == 1 and 0 <= scanner.numbers[0] < limit
     return scanner.numbers[0] if _require(scanner, valid) else 0
 
@@ -160,7 +161,7 @@ def _add_event(scanner: Scanner, log: HandLog, kind: int, seat: int, tile: int) 
 
 
 @kernel
-def _start_hand(scanner: Scanner, text: bytes, log: HandLog) -> None:
+def _start_hand(scanner: Scanner, text: Rows[int], log: HandLog) -> None:
     numbers = scanner.numbers
     for copy in range(WALL_SIZE):
         scanner.holder[copy] = 0
@@ -206,7 +207,7 @@ def _add_meld(scanner: Scanner, log: HandLog, seat: int, code: int) -> None:
 
 
 @kernel
-def _show_hand(scanner: Scanner, text: bytes, name: int, seat: int, left_out: int, result: Result) -> None:
+def _show_hand(scanner: Scanner, text: Rows[int], name: int, seat: int, left_out: int, result: Result) -> None:
     """Copy a shown hand, sorted by tile number."""
     hand, count = result.hands[seat], _read(scanner, text, name)
     for index in range(count if _require(scanner, count <= 14) else 0):
@@ -219,7 +220,7 @@ def _show_hand(scanner: Scanner, text: bytes, name: int, seat: int, left_out: in
 
 
 @kernel
-def _add_result(scanner: Scanner, text: bytes, log: HandLog) -> Result:
+def _add_result(scanner: Scanner, text: Rows[int], log: HandLog) -> Result:
     result, numbers = log.results[min(log.result_count, 1)], scanner.numbers
     log.result_count += int(_require(scanner, log.result_count < 2))
     _require(scanner, _read(scanner, text, _SC) == 8)
@@ -233,7 +234,7 @@ def _add_result(scanner: Scanner, text: bytes, log: HandLog) -> Result:
 
 
 @kernel
-def _add_win(scanner: Scanner, text: bytes, log: HandLog) -> None:
+def _add_win(scanner: Scanner, text: Rows[int], log: HandLog) -> None:
     result, numbers = _add_result(scanner, text, log), scanner.numbers
     seat, copy = _read_below(scanner, text, _WHO, 4), _read_below(scanner, text, _MACHI, WALL_SIZE)
     event = _add_event(scanner, log, Kind.WIN, seat, _tile(scanner, copy))
@@ -254,7 +255,7 @@ def _add_win(scanner: Scanner, text: bytes, log: HandLog) -> None:
 
 
 @kernel
-def _add_draw(scanner: Scanner, text: bytes, log: HandLog) -> None:
+def _add_draw(scanner: Scanner, text: Rows[int], log: HandLog) -> None:
     result, kind = _add_result(scanner, text, log), Kind.EXHAUSTIVE_DRAW.value
     at, name = _value_start(scanner, _TYPE), 0
     while at >= 0 and not _is_quote(text[at]):
@@ -270,7 +271,7 @@ def _add_draw(scanner: Scanner, text: bytes, log: HandLog) -> None:
 
 
 @kernel
-def _add_tag(scanner: Scanner, text: bytes, log: HandLog, name: int, copy: int) -> None:
+def _add_tag(scanner: Scanner, text: Rows[int], log: HandLog, name: int, copy: int) -> None:
     """Take a tag of the hand in progress. `copy` is the number in its name, or -1."""
     if copy >= 0 and _FIRST_DRAW_TAG <= name < _FIRST_DRAW_TAG + 4:
         seat = scanner.last_seat = name - _FIRST_DRAW_TAG
@@ -299,7 +300,7 @@ def _add_tag(scanner: Scanner, text: bytes, log: HandLog, name: int, copy: int) 
 
 
 @kernel
-def scan(scanners: list[Scanner], text: bytes, logs: list[HandLog]) -> None:
+def scan(scanners: Rows[Scanner], text: Rows[int], logs: Rows[HandLog]) -> None:
     """Fill zeroed `logs`, one for each INIT tag, stopping at the first flaw."""
     scanner, at = scanners[0], 0
     while scanner.flaw == Flaw.NONE:

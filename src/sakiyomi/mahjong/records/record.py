@@ -16,6 +16,7 @@ class Record:
     final_scores: tuple[int, ...] | None = None  # with the leftover sticks; None where they are not known
     length_is_guess: bool = False  # whether the log leaves the game's length to be told from its ending
     owner: int | None = None  # the seat whose log this is
+    shuffle_seed: str | None = None  # Tenhou's, in base 64
 
     @property
     def opening(self) -> Position:

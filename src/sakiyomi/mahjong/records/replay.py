@@ -11,7 +11,7 @@ from sakiyomi.mahjong.rules.settlement import Ending
 from sakiyomi.mahjong.rules.state import Hand, Phase, Table
 from sakiyomi.mahjong.rules.tiles import HIDDEN, TILES, copies_of
 from sakiyomi.mahjong.rules.wall import INDICATORS_AT, LIVE_AT, REPLACEMENTS_AT, URA_AT, WALL_SIZE
-from sakiyomi.structs import Int8, Int16, Int32, Int64, Struct
+from sakiyomi.structs import Int8, Int16, Int32, Int64, Rows, Struct
 
 
 class Fault(IntEnum):
@@ -82,7 +82,7 @@ def _rebuild_wall(replay: Replay, log: HandLog) -> bool:
             return False
     for index in range(MAX_INDICATORS):
         ura = log.results[0].ura[index]
-        ura = ura if 0 <= ura < TILES else log.results[1].ura[index]
+        ura = ura if 0 <= ura < TILES or log.result_count < 2 else log.results[1].ura[index]
         if 0 <= ura < TILES and not _place(replay, URA_AT + index, ura):
             return False
     tile = 0
@@ -152,12 +152,12 @@ def _replay_hand(replay: Replay, log: HandLog, tables: list[Table], hands: list[
 
 @kernel
 def replay_game(
-    replays: list[Replay],
-    logs: list[HandLog],
-    recomputed: list[HandLog],
-    tables: list[Table],
-    hands: list[Hand],
-    choices: list[Choice],
+    replays: Rows[Replay],
+    logs: Rows[HandLog],
+    recomputed: Rows[HandLog],
+    tables: Rows[Table],
+    hands: Rows[Hand],
+    choices: Rows[Choice],
 ) -> int:
     """Replay from `referee.upcoming`, writing the referee's own logs where `recomputed` has room. Returns a Fault."""
     replay = replays[0]

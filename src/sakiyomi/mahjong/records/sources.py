@@ -17,8 +17,9 @@ from sakiyomi.mahjong.records.check import Checked, check
 from sakiyomi.mahjong.records.mjai_reader import read_mjai
 from sakiyomi.mahjong.records.mjlog import read_mjlog
 from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.records.shuffle import check_shuffle
 from sakiyomi.mahjong.records.store import Store, is_store
-from sakiyomi.workers import in_chunks, map_jobs
+from sakiyomi.workers import Advance, ignore, in_chunks, map_jobs
 
 MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
 _LOG_SUFFIXES = {".mjlog", ".xml", ".mjson", ".mjai", ".json", ".jsonl", ".gz"}
@@ -133,10 +134,10 @@ def _harvest(use: Callable[[Checked, str], Value], sources: list[Source]) -> tup
             for name, record in _records(source):
                 try:
                     checked = check(record)
+                    values.append(use(checked, name))
                 except SakiyomiError as error:
                     findings.failed.append({"source": name, "error": str(error)})
                     continue
-                values.append(use(checked, name))
                 findings.games += 1
                 findings.decisions += checked.decisions
         except (SakiyomiError, OSError) as error:
@@ -156,6 +157,7 @@ def map_games(
     paths: Iterable[Path],
     findings: Findings,
     workers: int = 1,
+    advance: Advance = ignore,
     chunk: int = 64,
     local: int = 16,
 ) -> Iterator[Value]:
@@ -168,4 +170,16 @@ def map_games(
         findings.decisions += found.decisions
         findings.failed += found.failed
         findings.skipped += found.skipped
+        advance(found.games)
         yield from values
+
+
+def _check_shuffle(game: Checked, source: str) -> None:
+    check_shuffle(game.record)
+
+
+def check_games(paths: Iterable[Path], workers: int = 1, advance: Advance = ignore) -> Findings:
+    findings = Findings()
+    for _ in map_games(_check_shuffle, paths, findings, workers, advance):
+        pass
+    return findings

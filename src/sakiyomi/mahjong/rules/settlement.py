@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from sakiyomi.kernels import clear_record, count_bits, has, kernel, lowest_bit
 from sakiyomi.mahjong.rules.events import MAX_INDICATORS, NOBODY, Event, Kind, Result, Start
 from sakiyomi.mahjong.rules.scoring import MANGAN, base_points, circumstances, count_dora, melded_red_fives, score_tiles
@@ -9,6 +11,7 @@ from sakiyomi.mahjong.rules.shanten import add_tile, count_of, remove_tile
 from sakiyomi.mahjong.rules.state import RIICHI_STICK, Hand, Table, place_of
 from sakiyomi.mahjong.rules.tiles import HIDDEN, ORPHANS, TILES, kind_of
 from sakiyomi.mahjong.rules.yaku import YAKUMAN, Yaku, han_of
+from sakiyomi.structs import Array, Rows
 
 STARTING_SCORE = 25000
 WINNING_SCORE = 30000
@@ -67,7 +70,7 @@ def _count_han(table: Table, hand: Hand, yaku: int, ura: list[int], result: Resu
         result.yaku[Yaku.DORA] += count_dora(player, hand.tiles, table.indicators[index])
         if player.riichi:
             result.ura[index] = ura[index]
-            result.yaku[Yaku.URA_DORA] += count_dora(player, hand.tiles, ura[index])
+            result.yaku[Yaku.URA_DORA] += count_dora(player, hand.tiles, ura[index]) if ura[index] != HIDDEN else 0
     result.yaku[Yaku.RED_FIVE] = count_bits(hand.tiles.reds) + melded_red_fives(player)
     if yaku & YAKUMAN:
         result.yaku[Yaku.DORA] = result.yaku[Yaku.URA_DORA] = result.yaku[Yaku.RED_FIVE] = 0
@@ -79,7 +82,7 @@ def _count_han(table: Table, hand: Hand, yaku: int, ura: list[int], result: Resu
 
 
 @kernel
-def settle_win(table: Table, hand: Hand, win: Event, ura: list[int], takes_bonus: bool, result: Result) -> None:
+def settle_win(table: Table, hand: Hand, win: Event, ura: Rows[int], takes_bonus: bool, result: Result) -> None:
     """Score a win, before its event is applied. Only the first of two winners `takes_bonus`: honba and sticks."""
     winner, self_draw = win.seat, win.source == win.seat
     show_hand(hand, result)
@@ -155,10 +158,13 @@ def plan_next_hand(table: Table, outcome: int, dealer_repeats: bool, start: Star
     return Ending.PLAY_ON
 
 
-@kernel
-def final_score(start: Start, seat: int) -> int:
-    """A seat's score if the game ends here: the leader takes the sticks that are left."""
-    for other in range(4):
-        if start.scores[other] + int(other < seat) > start.scores[seat]:
-            return start.scores[seat]
-    return start.scores[seat] + RIICHI_STICK * start.sticks
+def places(scores: Array) -> Array:
+    """0 for the leader of each row of scores. Ties go to the seat nearer the first dealer."""
+    return np.argsort(np.argsort(-scores, 1, kind="stable"), 1)
+
+
+def final_scores(starts: Array) -> Array:
+    """The scores if each game ends before this Start: the leader takes the sticks that are left."""
+    scores: Array = starts["scores"].astype(np.int64)
+    scores[np.arange(len(starts)), scores.argmax(1)] += RIICHI_STICK * starts["sticks"]
+    return scores

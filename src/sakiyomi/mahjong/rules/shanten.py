@@ -1,12 +1,12 @@
 """Concealed tiles, how far they are from a win, and which draws bring them closer."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from sakiyomi.kernels import count_bits, has, kernel, linked_table
 from sakiyomi.mahjong.rules.shanten_tables import MAX_SHAPES, SUIT_KEYS, load_tables
-from sakiyomi.mahjong.rules.tiles import FIRST_RED, KINDS, ORPHANS, is_five, kind_of, red_five
+from sakiyomi.mahjong.rules.tiles import FIRST_RED, KIND_OF, KINDS, ORPHANS, is_five, kind_of, red_five, tiles_in
 from sakiyomi.structs import Int8, Int32, Int64, Struct
 
 _tables = load_tables()
@@ -57,6 +57,14 @@ def count_of(tiles: Concealed, tile: int) -> int:
     if tile >= FIRST_RED:
         return int(has(tiles.reds, tile))
     return tiles.counts[tile] - int(is_five(tile) and has(tiles.reds, red_five(tile)))
+
+
+def tile_list(tiles: Any) -> list[int]:
+    """The tiles of a Concealed record, for Python code."""
+    held = [kind for kind, count in enumerate(tiles["counts"].tolist()) for _ in range(count)]
+    for red in tiles_in(int(tiles["reds"])):
+        held[held.index(KIND_OF[red])] = red
+    return held
 
 
 @kernel

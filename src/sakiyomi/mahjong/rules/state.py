@@ -18,7 +18,7 @@ from sakiyomi.mahjong.rules.events import (
 )
 from sakiyomi.mahjong.rules.shanten import Concealed, add_tile, remove_tile, waits_of
 from sakiyomi.mahjong.rules.tiles import DRAGONS, EAST, HIDDEN, TILES, WINDS, kind_of
-from sakiyomi.structs import Bool, Int8, Int16, Int32, Int64, Struct
+from sakiyomi.structs import Bool, Int8, Int16, Int32, Int64, Rows, Struct
 
 LIVE_TILES = 70  # draws in a hand, replacement draws included
 RIICHI_STICK = 1000
@@ -107,7 +107,7 @@ def reset_table(table: Table, start: Start) -> None:
 
 
 @kernel
-def reset_hand(hand: Hand, seat: int, dealt: list[int]) -> None:
+def reset_hand(hand: Hand, seat: int, dealt: Rows[int]) -> None:
     clear_record(hand)
     hand.seat, hand.drawn = seat, HIDDEN
     for index in range(13):

@@ -27,7 +27,8 @@ _BY_SHORT_NAME = {name: tile for tile, name in enumerate(SHORT_NAMES)}
 
 
 def parse_tiles(text: str) -> list[int]:
-    """Read notation such as `234m055p77z`, where 0 is a red five."""
+    """Read notation such as `234m055p77z`, where 0 is a red five. Spaces are ignored."""
+    text = "".join(text.split())
     if not re.fullmatch(r"([0-9]+[mpsz])*", text):
         raise MalformedError(f"cannot read {text!r} as tiles: write digits and then m, p, s or z, as in 234m055p77z")
     names = [rank + suit for ranks, suit in re.findall(r"(\d+)(\w)", text) for rank in ranks]

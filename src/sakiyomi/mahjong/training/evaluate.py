@@ -1,6 +1,6 @@
 """Measuring a model against logs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from sakiyomi.mahjong.records.sources import Findings, map_games
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import labelled
 from sakiyomi.structs import Array
+from sakiyomi.workers import Advance, ignore
 
 _load_model = lru_cache(maxsize=1)(Model)  # once in each worker
 
@@ -29,15 +30,13 @@ def evaluate(
     model: str | Path = "default",
     player: str | None = None,
     workers: int = 1,
-    advance: Callable[[int], None] = lambda games: None,
+    advance: Advance = ignore,
 ) -> tuple[Agreement, Findings]:
     """A model's agreement with every seat of these games, or with one player's."""
     _load_model.cache_clear()
     agreement, findings = Agreement(), Findings()
-    for game in map_games(
-        partial(_tally_game, _load_model(model).path, player), paths, findings, workers, chunk=8, local=1
-    ):
+    tally_game = partial(_tally_game, _load_model(model).path, player)
+    for game in map_games(tally_game, paths, findings, workers, advance, chunk=8, local=2):
         if game is not None:
             agreement.add(game)
-        advance(1)
     return agreement, findings

@@ -65,9 +65,16 @@ def _read(name: str) -> dict[str, Any]:
     return _merged(_read(base), settings)
 
 
-def load_recipe(name: str, changes: Iterable[str] = ()) -> Recipe:
-    """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`."""
+def load_recipe(
+    name: str, changes: Iterable[str] = (), *, steps: int | None = None, minutes: float | None = None
+) -> Recipe:
+    """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`.
+
+    `steps` and `minutes` together replace the recipe's budget.
+    """
     settings = _read(name)
+    if steps is not None or minutes is not None:
+        settings = _merged(settings, {"training": {"steps": steps, "minutes": minutes}})
     for change in changes:
         key, equals, value = change.partition("=")
         section, dot, setting = key.strip().partition(".")

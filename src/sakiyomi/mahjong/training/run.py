@@ -82,10 +82,12 @@ def _packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str
         return str(paths[0].resolve())
     findings, _ = pack(paths, folder / name, workers)
     for failure in findings.failed:
-        stderr.print(printable(f"{failure['source']}: {failure['error']}"))
+        stderr().print(printable(f"{failure['source']}: {failure['error']}"))
     if not findings.games:
         raise MalformedError(f"no valid games in {', '.join(map(str, paths))}")
-    stderr.print(f"packed {findings.games:,} games; {len(findings.failed):,} failed, {len(findings.skipped):,} skipped")
+    stderr().print(
+        f"packed {findings.games:,} games; {len(findings.failed):,} failed, {len(findings.skipped):,} skipped"
+    )
     return name
 
 
@@ -128,9 +130,11 @@ def _read_plan(folder: Path) -> Plan:
         raise MalformedError(f"{path}: {error}") from None
 
 
-def resume(folder: Path) -> dict[str, Any]:
+def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
     """Carry a run on from its checkpoint to the end of its budget, and export the model."""
     plan = _read_plan(folder)
+    if expected and (expected.training != plan.recipe.training or not (plan.init or expected == plan.recipe)):
+        raise UsageError(f"{folder} was started with other settings; resume it without any, or start a run with --init")
     recipe, settings = plan.recipe, plan.recipe.training
     torch.manual_seed(settings.seed)
     network = build_network(recipe.network)
@@ -147,7 +151,7 @@ def resume(folder: Path) -> dict[str, Any]:
         batches = Batches(store, network.features, settings.batch_size, settings.seed, splits, plan.games)
         trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
-        stderr.print(f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device}")
+        stderr().print(f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device}")
         figures = trainer.run()
     outcome = {
         "parameters": parameters,

@@ -1,0 +1,40 @@
+"""The `sakiyomi` command. Commands import what they need when they run, so that `--help` stays quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from sakiyomi import __version__
+from sakiyomi.cli import records, review, training
+from sakiyomi.errors import SakiyomiError, UsageError
+from sakiyomi.terminal import printable
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _commands in (review, records, training):
+    app.add_typer(_commands.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sakiyomi {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _sakiyomi(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Train, play and explain riichi mahjong AIs."""
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads only take time from ours
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (SakiyomiError, OSError) as error:
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        print(f"sakiyomi: {printable(message)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,67 @@
+"""Options and output that commands share."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sakiyomi.terminal import printable, stderr
+
+if TYPE_CHECKING:
+    from sakiyomi.mahjong.records.sources import Findings
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Logs = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Log files, folders of them, or packed stores.")]
+ModelName = Annotated[str, typer.Option(help="A shipped model's name, a model file or a run folder.")]
+Workers = Annotated[int, typer.Option(min=1, max=256, help="Processes to use.", show_default="all cores")]
+Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, show_default="random")]
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+@contextmanager
+def counting(what: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A progress bar on a terminal. Yields the function that advances it."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = (
+        BarColumn(),
+        TextColumn(f"{{task.completed:,}} {what}"),
+        TimeRemainingColumn() if total else TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=stderr(), transient=True, disable=not stderr().is_terminal) as bar:
+        row = bar.add_task(what, total=total)
+        yield lambda count: bar.advance(row, count)
+
+
+def finish(findings: "Findings", as_json: bool, report: dict[str, Any], text: str) -> None:
+    """Print a command's report with the games that it could not use. Exits with 1 if any failed, or none was there."""
+    if as_json:
+        print_json(vars(findings) | report)
+    else:
+        for skipped in findings.skipped:
+            print(printable(f"{skipped['source']}: skipped: {skipped['reason']}"), file=sys.stderr)
+        for failed in findings.failed:
+            print(printable(f"{failed['source']}: {failed['error']}"), file=sys.stderr)
+        print(text)
+    if not (findings.games or findings.failed or findings.skipped):
+        print("sakiyomi: found no logs there", file=sys.stderr)
+        raise typer.Exit(1)
+    if findings.failed:
+        raise typer.Exit(1)
+
+
+def counted(findings: "Findings") -> str:
+    return (
+        f"{findings.games:,} valid games with {findings.decisions:,} decisions; "
+        f"{len(findings.failed):,} failed, {len(findings.skipped):,} skipped"
+    )

@@ -1,0 +1,56 @@
+"""check, convert and pack."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sakiyomi.cli.common import CORES, AsJson, Logs, Workers, counted, counting, finish
+
+app = typer.Typer()
+
+
+@app.command()
+def check(paths: Logs, workers: Workers = CORES, as_json: AsJson = False) -> None:
+    """Replay logs through the rules, and compare every result."""
+    from sakiyomi.mahjong.records.sources import check_games
+
+    with counting("games") as advance:
+        findings = check_games(paths, workers, advance)
+    finish(findings, as_json, {}, counted(findings))
+
+
+@app.command()
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="SRC", help="A log, a folder of logs, or a packed store.")],
+    target: Annotated[Path, typer.Argument(metavar="DST", help="A .mjson, .mjai, .jsonl or .json file, or a folder.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+    workers: Workers = CORES,
+    as_json: AsJson = False,
+) -> None:
+    """Write logs as mjai lines."""
+    from sakiyomi.mahjong.records.convert import convert_games
+
+    with counting("games") as advance:
+        findings, written = convert_games(source, target, force, workers, advance)
+    finish(findings, as_json, {"written": written}, f"{counted(findings)}; {written:,} written")
+    if not written:
+        raise typer.Exit(1)
+
+
+@app.command()
+def pack(
+    paths: Logs,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new store, or one to add to.")],
+    workers: Workers = CORES,
+    as_json: AsJson = False,
+) -> None:
+    """Check logs and store them for training, without duplicates."""
+    from sakiyomi.mahjong.records.pack import pack as pack_games
+
+    with counting("games") as advance:
+        findings, added = pack_games(paths, output, workers, advance)
+    report = {"added": added, "duplicates": findings.games - added}
+    finish(findings, as_json, report, f"{counted(findings)}; {added:,} added, {report['duplicates']:,} duplicates")
+    if not findings.games:
+        raise typer.Exit(1)

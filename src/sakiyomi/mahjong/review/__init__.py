@@ -1,0 +1,1 @@
+"""A game or a hand in, findings out."""
