@@ -2,31 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from sakiyomi.errors import MalformedError, SakiyomiError
 from sakiyomi.mahjong.records.mjai_schema import TILE_NUMBERS, YAKU_NAMES, YAKUMAN_FAN, Message, parse_message
 from sakiyomi.mahjong.records.record import DEFAULT_NAMES, Record
-from sakiyomi.mahjong.rules.events import MAX_EVENTS, NOBODY, UNSTATED, Event, EventTuple, HandLog, Kind, Result
+from sakiyomi.mahjong.rules.events import MAX_EVENTS, NOBODY, UNSTATED, EventTuple, HandLog, Kind, Result
 from sakiyomi.mahjong.rules.settings import MAX_HANDS, Position
 from sakiyomi.mahjong.rules.tiles import FIRST_RED, HIDDEN
 from sakiyomi.mahjong.rules.yaku import YAKUMAN_HAN
 from sakiyomi.structs import Array
 
-_PLAIN_LINE = 100  # bytes; draws and discards are shorter, and repeat endlessly
+# Nine lines in ten are draws and discards, of which a writer has only a few hundred: those are parsed once.
+_plain_events: dict[bytes, bytes] = {}
+_MAX_PLAIN_LINES, _MAX_PLAIN_LENGTH = 8192, 100
 # Writers differ on where an open kan's indicator goes. Tenhou has it before a discard, and after a second kan.
 _SWAPPED = {(Kind.DISCARD, Kind.INDICATOR), (Kind.INDICATOR, Kind.ADDED_KAN), (Kind.INDICATOR, Kind.CLOSED_KAN)}
 _YAKU_BY_NAME = {name: [yaku for yaku, other in enumerate(YAKU_NAMES) if other == name] for name in YAKU_NAMES}
-
-
-def _parse(line: bytes) -> tuple[Message, EventTuple | None]:
-    message = parse_message(line)
-    return message, message.event()
-
-
-_parse_plain = lru_cache(maxsize=4096)(_parse)
 
 
 def _padded(tiles: list[int], size: int) -> list[int]:
@@ -85,47 +78,49 @@ class _HandReader:
                 self.log["start"][field] = UNSTATED
         self.log["dealt"] = [start.dealt(seat) for seat in range(4)]
         self.log["results"]["ura"] = HIDDEN
-        self.events = [EventTuple(Kind.INDICATOR, 0, start.shown_tile(start.dora_marker, "dora_marker"), 0)]
-        self.last = self.events[0]  # the latest draw, discard or meld
+        indicator = EventTuple(Kind.INDICATOR, 0, start.shown_tile(start.dora_marker, "dora_marker"), 0)
+        self.events = [bytes(indicator)]  # each laid out as an Event
 
-    def add(self, message: Message, event: EventTuple) -> None:
-        events, kind = self.events, event.kind
-        if kind >= Kind.WIN:
+    def _last_move(self) -> EventTuple:
+        """The latest draw, discard or meld."""
+        moves = (event for event in reversed(self.events[-MAX_EVENTS:]) if event[0] <= Kind.CLOSED_KAN)
+        return EventTuple(*next(moves, self.events[0]))  # type: ignore[arg-type]
+
+    def add(self, line: bytes, message: Message, event: EventTuple) -> None:
+        if event.kind >= Kind.WIN:
             event = self._add_result(message, event)
-        elif kind == Kind.DRAW and event.tile == HIDDEN:
+        elif event.kind == Kind.DRAW and event.tile == HIDDEN:
             raise MalformedError("the drawn tile is hidden; this is one seat's view, not a whole log")
-        elif kind == Kind.DISCARD and message.tsumogiri is None:
-            event = event._replace(tsumogiri=self.last[:3] == (Kind.DRAW, event.seat, event.tile))
-        if (events[-1].kind, kind) in _SWAPPED:
-            events.insert(-1, event)
-        else:
-            events.append(event)
-        if kind <= Kind.CLOSED_KAN:
-            self.last = event
+        elif event.kind == Kind.DISCARD and message.tsumogiri is None:
+            event = event._replace(tsumogiri=self._last_move()[:3] == (Kind.DRAW, event.seat, event.tile))
+        elif event.kind <= Kind.DISCARD and len(line) < _MAX_PLAIN_LENGTH and len(_plain_events) < _MAX_PLAIN_LINES:
+            _plain_events[line] = bytes(event)
+        self.events.insert(len(self.events) - ((self.events[-1][0], event.kind) in _SWAPPED), bytes(event))
 
     def _add_result(self, message: Message, event: EventTuple) -> EventTuple:
+        last = self._last_move()
         if event.kind == Kind.WIN and event.tile == HIDDEN:
-            event = event._replace(tile=self.last.tile)
-        elif event.kind in (Kind.NINE_TERMINALS, Kind.SOME_DRAW) and self.last.kind == Kind.DRAW:
-            event = event._replace(kind=Kind.NINE_TERMINALS, seat=self.last.seat, source=self.last.seat)
+            event = event._replace(tile=last.tile)
+        elif event.kind in (Kind.NINE_TERMINALS, Kind.SOME_DRAW) and last.kind == Kind.DRAW:
+            event = event._replace(kind=Kind.NINE_TERMINALS, seat=last.seat, source=last.seat)
         if (count := self.log["result_count"][0]) == 2:
             raise MalformedError("a hand has at most two results")
         self.log["results"][0, count] = _stated_result(message, event)
         self.log["result_count"] += 1
         return event
 
-    def finish(self) -> Array:
+    def finish(self) -> bytes:
         if len(self.events) > MAX_EVENTS:
             raise MalformedError(f"a hand has more than {MAX_EVENTS} events")
         self.log["event_count"] = len(self.events)
-        self.log["events"][0, : len(self.events)] = np.array(self.events, Event.dtype)
-        return self.log
+        self.log["events"].view(np.int64)[0, : len(self.events)] = np.frombuffer(b"".join(self.events), np.int64)
+        return self.log.tobytes()
 
 
 def _assemble(start: Message, hands: list[_HandReader], end: Message) -> Record:
     if not hands:
         raise MalformedError("the game has no hands")
-    logs = np.concatenate([hand.finish() for hand in hands])
+    logs = np.frombuffer(bytearray().join(hand.finish() for hand in hands), HandLog.dtype)
     rules = start.stated_rules()
     if not start.rules and start.aka_flag is None:
         tiles = np.hstack([logs["dealt"].reshape(len(logs), -1), logs["events"]["tile"]])
@@ -140,12 +135,16 @@ def read_mjai(text: bytes) -> Iterator[Record]:
     start: Message | None = None
     hands: list[_HandReader] = []
     for number, line in enumerate(text.splitlines(), 1):
+        if (plain := _plain_events.get(line)) and hands:
+            hands[-1].events.append(plain)
+            continue
         if not line or line.isspace():
             continue
         try:
-            message, event = _parse_plain(line) if len(line) < _PLAIN_LINE else _parse(line)
+            message = parse_message(line)
+            event = message.event()
             if event and hands:
-                hands[-1].add(message, event)
+                hands[-1].add(line, message, event)
             elif message.type == "start_game":
                 if start:
                     raise MalformedError("a game starts before the last one has ended")

@@ -105,7 +105,7 @@ def _draw_details(result: Array, events: Array) -> Json:
     shown = [_names(sort_tiles(tiles)) for tiles in result["hands"].tolist()]
     return {
         "tehais": [shown[seat] or ["?"] * (13 - 3 * melded.tolist().count(seat)) for seat in range(4)],
-        "tenpais": [bool(flag) for flag in result["tenpai"]],
+        "tenpais": [bool(tiles) and events["kind"][-1].item() != Kind.NINE_TERMINALS for tiles in shown],
     }
 
 
