@@ -1,9 +1,11 @@
+import base64
 import gzip
 import json
 import random
 import re
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from helpers import lively_game, play, play_out, rig
 from hypothesis import given, settings
@@ -16,7 +18,9 @@ from sakiyomi.mahjong.records import sources
 from sakiyomi.mahjong.records.check import check
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.mjai_writer import game_messages, write_mjai
+from sakiyomi.mahjong.records.shuffle import check_shuffle, random_numbers, shuffle_like_tenhou
 from sakiyomi.mahjong.records.sources import read_games
+from sakiyomi.mahjong.rules.tiles import SHORT_NAMES
 
 TENPAI = "234567m34p55678s"
 
@@ -223,3 +227,24 @@ def test_damage_gives_a_clean_error_or_a_valid_game(seed, write):
     with suppress(SakiyomiError):
         for record in read_games(bytes(data)):
             assert sum(check(record).record.final_scores) == 100_000
+
+
+def test_the_shuffle_seed_exposes_a_tile_that_is_never_played():
+    seed, wall = base64.b64encode(random.Random(0).randbytes(2496)), np.empty(136, np.int64)
+    shuffle_like_tenhou(wall, random_numbers(seed.decode(), 1)[0], True)
+    names = [SHORT_NAMES[tile] for tile in wall[::-1]]
+    deals = [[names[16 * (n // 4) + 4 * seat + n % 4] for n in range(12)] + [names[48 + seat]] for seat in range(4)]
+
+    def log(deals, draws):
+        hands = {seat: "".join(deal) for seat, deal in enumerate(deals)}
+        game = play_out(rig(hands, " ".join(draws), indicators=names[-6], round=7, rules=Rules("east")))
+        (record,) = read_games(
+            write_mjlog(game.record()).replace(b"<GO", b'<SHUFFLE seed="mt19937ar-sha512-n288-base64,%s"/><GO' % seed)
+        )
+        return check(record).record
+
+    deals = deals[1:] + deals[:1]  # seat 3 deals
+    check_shuffle(log(deals, names[52:122]))
+    deals[0][0] = names[-1]
+    with pytest.raises(IllegalError, match="shuffle seed"):
+        check_shuffle(log(deals, names[52:122]))

@@ -1,9 +1,16 @@
-"""Writing files so that a reader never sees half of one."""
+"""Writing files so that a reader never sees half of one, and reading our own JSON back."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from sakiyomi.errors import MalformedError, UnsupportedError
+
+Stored = TypeVar("Stored")
 
 
 @contextmanager
@@ -16,3 +23,33 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def create_first_free(paths: Iterable[Path], content: bytes) -> None:
+    """Write to the first path that no one has taken, even with another process trying the same ones."""
+    for path in paths:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        try:
+            write_atomically(path, content)
+        except BaseException:
+            path.unlink()
+            raise
+        return
+
+
+def read_versioned(path: Path, shape: type[Stored], newest_format: int) -> Stored:
+    try:
+        fields = msgspec.json.decode(path.read_bytes(), type=dict)
+        if fields.get("format", 0) > newest_format:
+            raise UnsupportedError(f"{path}: it has format {fields['format']}; upgrade sakiyomi to read it")
+        return msgspec.convert(fields, shape)
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError, TypeError) as error:
+        raise MalformedError(f"{path}: damaged ({error})") from None

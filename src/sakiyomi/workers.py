@@ -1,12 +1,17 @@
 """Spreading independent jobs over processes."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from itertools import chain, islice
+from multiprocessing.connection import Connection, wait
 from typing import TypeVar
+
+from sakiyomi.errors import SakiyomiError
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -23,22 +28,41 @@ def in_chunks(items: Iterable[Job], size: int) -> Iterator[list[Job]]:
         yield chunk
 
 
-def map_jobs(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: int, local: int = 1) -> Iterator[Outcome]:
+def _start_worker(lifeline: Connection) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent drops the lifeline, however it does."""
+
+    def watch() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _map_in_pool(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: int) -> Iterator[Outcome]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    pending: deque[Future[Outcome]] = deque()
+    with lifeline, ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as pool, held_end:
+        try:
+            for job in jobs:
+                pending.append(pool.submit(work, job))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenExecutor:
+            raise SakiyomiError("a worker process died; it may have run out of memory") from None
+
+
+def map_jobs(
+    work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: int, local: int = 1
+) -> Generator[Outcome, None, None]:
     """Yield the outcomes in order, holding only a few at a time.
 
     The first `local` jobs run in this process: small tasks then start no worker, and kernels compile only once.
     """
     remaining = iter(jobs)
     yield from map(work, islice(remaining, local) if workers > 1 else remaining)
-    ignore_interrupts = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), **ignore_interrupts)  # type: ignore[call-overload]
-    pending: deque[Future[Outcome]] = deque()
-    try:
-        for job in remaining:
-            pending.append(pool.submit(work, job))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    if following := list(islice(remaining, 1)):
+        yield from _map_in_pool(work, chain(following, remaining), workers)

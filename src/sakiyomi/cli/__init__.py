@@ -1,18 +1,19 @@
 """The `sakiyomi` command. Commands import what they need when they run, so that `--help` stays quick."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
 import typer
 
 from sakiyomi import __version__
-from sakiyomi.cli import records, review, training
+from sakiyomi.cli import arena, play, records, review, training
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _commands in (review, records, training):
+for _commands in (review, records, training, play, arena):
     app.add_typer(_commands.app)
 
 
@@ -32,6 +33,7 @@ def _sakiyomi(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads only take time from ours
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     try:
         app()
     except (SakiyomiError, OSError) as error:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from sakiyomi.errors import MalformedError, UnsupportedError
-from sakiyomi.files import replacing
+from sakiyomi.files import write_atomically
 
 FORMAT_VERSION = 1
 
@@ -29,8 +29,7 @@ def save_checkpoint(
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer{number}/{index}/{name}": tensor for name, tensor in state.items()}
     metadata = {"format": str(FORMAT_VERSION), "step": str(position.step), "seconds": str(position.seconds)}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(tensors, metadata))
+    write_atomically(path, safetensors.torch.save(tensors, metadata))
 
 
 def load_checkpoint(path: Path, network: nn.Module, optimizers: list[torch.optim.Optimizer]) -> Position:

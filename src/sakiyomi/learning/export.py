@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from sakiyomi import __version__
 from sakiyomi.errors import MalformedError
-from sakiyomi.files import replacing
+from sakiyomi.files import write_atomically
 from sakiyomi.learning.model_file import FORMAT_VERSION, METADATA_KEY
 
 _STORED = "half/"  # before a weight's PyTorch name
@@ -62,8 +62,7 @@ def export(
     _halve_weights(graph, set(network.state_dict()))
     described = {"format": FORMAT_VERSION, "sakiyomi": __version__} | description
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(described)})
-    with replacing(path) as scratch:
-        scratch.write_bytes(model.SerializeToString())
+    write_atomically(path, model.SerializeToString())
 
 
 def load_weights(network: nn.Module, path: Path) -> None:

@@ -16,12 +16,16 @@ _SHIPPED = Path(__file__).parent.parent / "models"
 _ROWS_PER_RUN = 32  # small enough to stay in the CPU's cache
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.onnx"))}
+
+
 def model_path(name: str | Path) -> Path:
     """The file of a shipped model's name, a model file or a training run's folder."""
-    shipped = {path.stem: path for path in _SHIPPED.glob("*.onnx")}
+    shipped = shipped_models()
     path = shipped.get(str(name)) or (Path(name, "model.onnx") if Path(name).is_dir() else Path(name))
     if not path.is_file():
-        raise UsageError(f"{name}: no such model; give a model file or one of: {', '.join(sorted(shipped))}")
+        raise UsageError(f"{name}: no such model; give a model file or one of: {', '.join(shipped)}")
     return path
 
 

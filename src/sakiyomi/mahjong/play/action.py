@@ -99,7 +99,7 @@ def refusal(table: Any, hand: Any, index: int, wanted: str | None = None) -> Ill
     return IllegalError(f"seat {hand['seat']} cannot {wanted}: {reason}")
 
 
-def _event_in(reply: dict[str, Any], seat: int, legal: Sequence[Action]) -> EventTuple:
+def event_in(reply: dict[str, Any], seat: int, legal: Sequence[Action]) -> EventTuple:
     """The event that an mjai reply asks for. What it leaves out is taken from the action on offer."""
     message = parse_message(reply)
     if message.type == "none":
@@ -124,7 +124,7 @@ def _event_in(reply: dict[str, Any], seat: int, legal: Sequence[Action]) -> Even
 def match_action(given: ActionLike, legal: Sequence[Action], table: Any, hand: Any) -> Action:
     """The legal action that an Action, an index or an mjai dict stands for; else an error that says why not."""
     if isinstance(given, Action | dict):
-        event = given.event if isinstance(given, Action) else _event_in(given, int(hand["seat"]), legal)
+        event = given.event if isinstance(given, Action) else event_in(given, int(hand["seat"]), legal)
         for action in legal:
             if action.event == event:
                 return action

@@ -1,5 +1,6 @@
 """What one game and many games share: starting a game from a seed, and dealing its hands."""
 
+import hashlib
 import operator
 import secrets
 
@@ -16,6 +17,11 @@ def checked_seed(seed: int | None) -> int:
     if not 0 <= operator.index(seed) < 2**63:
         raise UsageError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed}")
     return int(seed)
+
+
+def nth_seed(seed: int, number: int) -> int:
+    """The seed of one game in a series. Neither it nor the series' seed can be told from another game's."""
+    return int.from_bytes(hashlib.sha256(f"{seed} {number}".encode()).digest()[:8]) >> 1
 
 
 @kernel

@@ -11,6 +11,7 @@ from sakiyomi.kernels import has, kernel
 from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import MAX_OFFERS, Action, ActionLike, action_by_code, list_actions, match_action
 from sakiyomi.mahjong.play.dealing import checked_seed, deal_shuffled
+from sakiyomi.mahjong.play.seat import Seat
 from sakiyomi.mahjong.records import mjai_writer
 from sakiyomi.mahjong.records.mjai_writer import Json
 from sakiyomi.mahjong.records.record import DEFAULT_NAMES, Record
@@ -122,6 +123,10 @@ class Game:
         if seat not in self._legal:
             raise IllegalError("the game is over" if self.over else f"it is not seat {seat}'s move")
         return match_action(action, self._legal[seat], self._referee["table"], self._referee["hands"][seat])
+
+    def seat(self, seat: int) -> Seat:
+        """A copy of what one seat knows now, as an agent takes it."""
+        return Seat.from_state(*self.state(seat), 0, self.rules)
 
     def step(self, actions: Mapping[int, ActionLike]) -> None:
         """Play one action for each seat in `legal_actions`. If any is illegal, nothing changes."""

@@ -1,6 +1,7 @@
 """What one player knows, kept up from mjai events."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import Action, ActionLike, actions_at, match_action
 from sakiyomi.mahjong.play.following import DOUBTS, Doubt, follow, follow_deal
 from sakiyomi.mahjong.records.mjai_schema import Message, parse_message
+from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.events import Event, EventTuple, Kind, Start
 from sakiyomi.mahjong.rules.settings import Position, Rules, hand_name
 from sakiyomi.mahjong.rules.shanten import shanten, tile_list
@@ -94,6 +96,12 @@ class Seat:
     def legal_actions(self) -> list[Action]:
         """The answers to the latest event; empty when none is due."""
         return actions_at(self._tables, self._hands) if self._in_hand and self._hands[0]["moves"] else []
+
+    def narrow(self, allowed: Iterable[Action]) -> None:
+        """Keep only these of the legal actions until the next event, for a host whose rules are stricter."""
+        bits = sum({1 << action.index for action in allowed})
+        self._hands["moves"] &= bits & (1 << Move.KAN) - 1
+        self._hands["kans"] &= bits >> Move.KAN
 
     def match(self, action: ActionLike) -> Action:
         """The legal action that an Action, an index or an mjai dict stands for. Raises an error if there is none."""

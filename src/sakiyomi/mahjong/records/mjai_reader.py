@@ -84,7 +84,7 @@ class _HandReader:
     def _last_move(self) -> EventTuple:
         """The latest draw, discard or meld."""
         moves = (event for event in reversed(self.events[-MAX_EVENTS:]) if event[0] <= Kind.CLOSED_KAN)
-        return EventTuple(*next(moves, self.events[0]))  # type: ignore[arg-type]
+        return EventTuple(*next(moves, self.events[0]))
 
     def add(self, line: bytes, message: Message, event: EventTuple) -> None:
         if event.kind >= Kind.WIN:

@@ -69,6 +69,11 @@ class Message(msgspec.Struct):
     consumed: Tiles | None = None
     tsumogiri: bool | None = None
     absent: list[SeatNumber] = []  # ours: the seats that are disconnected
+    # hints for a client
+    possible_actions: list[dict[str, Any]] | None = None
+    cannot_dahai: list[TileName] | None = None
+    can_act: bool | None = None
+    message: Any = None  # of an error
     # start_game
     id: Any = None
     names: list[str] | None = None

@@ -155,5 +155,8 @@ def seen_by(seat: int, message: Json) -> Json:
     return message | {"id": seat} if kind == "start_game" else message
 
 
+encode_lines = msgspec.json.Encoder().encode_lines
+
+
 def write_mjai(record: Record) -> bytes:
-    return msgspec.json.Encoder().encode_lines(game_messages(record))
+    return encode_lines(game_messages(record))

@@ -91,5 +91,5 @@ def check_shuffle(record: Record) -> None:
         if (index := _first_stray_hand(record.hands, numbers, wall, record.rules.red_fives)) >= 0:
             start = record.hands["start"][index]
             raise IllegalError(
-                f"{hand_name(start['round'], start['honba'])}: the tiles are not those that the log's shuffle seed gives"
+                f"{hand_name(start['round'], start['honba'])}: the tiles do not match the log's shuffle seed"
             )

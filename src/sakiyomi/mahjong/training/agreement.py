@@ -1,10 +1,10 @@
 """How often a policy agrees with logged decisions, by kind of decision."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from sakiyomi.intervals import Averages
 from sakiyomi.mahjong.agents.flow import choose
 from sakiyomi.mahjong.records.decisions import Decisions
 from sakiyomi.mahjong.rules.actions import ACTIONS, Move
@@ -44,33 +44,23 @@ def tally(decisions: Decisions, legal: Array, actions: Array, policy: Array) -> 
     return np.array(sums, np.float64)
 
 
-@dataclass
 class Agreement:
     """Adds up games' tallies. Intervals treat games, not decisions, as independent."""
 
-    games: int = 0
-    sums: Array = field(default_factory=lambda: np.zeros((len(_FIGURES), 4)))
-    products: Array = field(default_factory=lambda: np.zeros((len(_FIGURES), 2, 2)))  # of the count and first figure
+    def __init__(self) -> None:
+        self.games = 0
+        self._kinds = {kind: Averages(len(names)) for kind, names in _FIGURES.items()}
 
     def add(self, game: Array) -> None:
         self.games += 1
-        self.sums += game
-        self.products += game[:, :2, None] * game[:, None, :2]
+        for averages, sums in zip(self._kinds.values(), game, strict=True):
+            averages.add(sums[1:], sums[0])
 
     def report(self) -> dict[str, dict[str, Any]]:
         """For each kind: `n`, its figures (None if n is 0), and the first figure's 95% `interval`."""
-        report = {}
-        for (kind, names), (count, *totals), products in zip(
-            _FIGURES.items(), self.sums.tolist(), self.products, strict=True
-        ):
-            figures = {name: total / count if count else None for name, total in zip(names, totals, strict=True)}
-            interval = None
-            if count and self.games > 1:
-                rate = totals[0] / count
-                residual = np.array([-rate, 1.0])
-                margin = (
-                    1.96 * float(max(0, residual @ products @ residual) * self.games / (self.games - 1)) ** 0.5 / count
-                )
-                interval = [max(0.0, rate - margin), min(1.0, rate + margin)]
-            report[kind] = {"n": int(count), **figures, "interval": interval}
-        return report
+        return {
+            kind: {"n": averages.count(0)}
+            | {name: averages.mean(index) for index, name in enumerate(_FIGURES[kind])}
+            | {"interval": averages.interval(0, 0, 1)}
+            for kind, averages in self._kinds.items()
+        }

@@ -10,7 +10,7 @@ import msgspec
 import torch
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
-from sakiyomi.files import replacing
+from sakiyomi.files import read_versioned, write_atomically
 from sakiyomi.learning.export import export, load_weights
 from sakiyomi.learning.loop import CHECKPOINT_NAME, Trainer, pick_device
 from sakiyomi.mahjong.agents.model import Model
@@ -110,29 +110,22 @@ def train(
         recipe, init = msgspec.structs.replace(recipe, network=shape), str(model.path.resolve())
     store = _packed(data, folder, "games", workers)
     validation_store = _packed(validation, folder, "validation", workers) if validation else None
-    with Store(folder / store) as games, replacing(folder / PLAN_NAME) as scratch:
-        scratch.write_bytes(
-            msgspec.json.format(msgspec.json.encode(Plan(recipe, store, len(games), validation_store, init)))
-        )
+    with Store(folder / store) as games:
+        plan = Plan(recipe, store, len(games), validation_store, init)
+    write_atomically(folder / PLAN_NAME, msgspec.json.format(msgspec.json.encode(plan)))
     return resume(folder)
 
 
-def _read_plan(folder: Path) -> Plan:
+def read_plan(folder: Path) -> Plan:
     path = folder / PLAN_NAME
     if not path.is_file():
         raise UsageError(f"{folder} holds no run to resume")
-    try:
-        fields = msgspec.json.decode(path.read_bytes(), type=dict)
-        if fields.get("format", 0) > FORMAT_VERSION:
-            raise UnsupportedError(f"{path}: the run has format {fields['format']}; upgrade sakiyomi")
-        return msgspec.convert(fields, Plan)
-    except (msgspec.MsgspecError, TypeError) as error:
-        raise MalformedError(f"{path}: {error}") from None
+    return read_versioned(path, Plan, FORMAT_VERSION)
 
 
 def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
     """Carry a run on from its checkpoint to the end of its budget, and export the model."""
-    plan = _read_plan(folder)
+    plan = read_plan(folder)
     if expected and (expected.training != plan.recipe.training or not (plan.init or expected == plan.recipe)):
         raise UsageError(f"{folder} was started with other settings; resume it without any, or start a run with --init")
     recipe, settings = plan.recipe, plan.recipe.training

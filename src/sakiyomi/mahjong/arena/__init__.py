@@ -1,0 +1,1 @@
+"""Measuring strength: duplicate matches, and statistics of any games."""

@@ -1,0 +1,1 @@
+"""The mjai protocol: a server, and a bot that plays on any host."""
