@@ -50,16 +50,21 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(tuple(widened), kws)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **more_options: bool) -> Function:
     """Compile on first use and cache on disk. Kernels allocate nothing and check no bounds."""
     options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": None}
-    compiled = _Kernel(function, targetoptions=options)
+    compiled = _Kernel(function, targetoptions=options | more_options)
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
     try:
         compiled.enable_caching()
     finally:
         numba.config.CACHE_DIR = users_choice
     return cast(Function, compiled)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """For the inside of the hottest loops, where LLVM would not inline by itself."""
+    return kernel(function, forceinline=True)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -79,23 +84,21 @@ event.register("numba:compile", _CompileNotice())
 _linked_arrays: dict[str, Array] = {}  # keeps them alive
 
 
-def linked_table(name: str, values: Array) -> Callable[[int], int]:
-    """Let kernels read a large flat array as `table(index)`.
+def linked_array(name: str, values: Array) -> Callable[[], list[int]]:
+    """Let kernels index a large flat array as `array()[index]`.
 
     Numba would copy a global array into every kernel that reaches it, or refuse to cache the kernel.
     """
-    symbol = f"sakiyomi_{name}"
+    symbol, pointer = f"sakiyomi_{name}", types.CPointer(numba.from_dtype(values.dtype))
     _linked_arrays[symbol] = values
     llvmlite.binding.add_symbol(symbol, values.ctypes.data)
-    item_type = numba.from_dtype(values.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        item = context.get_data_type(item_type)
-        table = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, item, symbol)
-        table.global_constant = True
-        return context.cast(builder, builder.load(builder.gep(table, args)), item_type, types.int64)
+        items = ir.ArrayType(context.get_data_type(pointer.dtype), len(values))
+        array = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, items, symbol)
+        return builder.bitcast(array, context.get_value_type(pointer))
 
-    return cast(Callable[[int], int], intrinsic(lambda context, index: (types.int64(types.int64), generate)))
+    return cast(Callable[[], list[int]], intrinsic(lambda context: (pointer(), generate)))
 
 
 def _count_bits(context: Any, mask: Any) -> Any:

@@ -16,12 +16,12 @@ def always_winning(policy: Array, legal: Array) -> Array:
     return np.where(legal[:, Move.WIN, None], np.arange(policy.shape[1]) == Move.WIN, policy)
 
 
-def only_actions(hands: Array) -> Array:
-    """For each hand, its one legal action, which needs no network; -1 where it has several."""
+def settled_actions(hands: Array) -> Array:
+    """For each hand, a win or its only legal action, which need no network; -1 where there is a choice."""
     moves = hands["moves"]
-    return np.where(
-        (np.bitwise_count(moves) == 1) & (hands["kans"] == 0), np.bitwise_count(moves - 1).astype(np.int64), -1
-    )
+    is_only = (np.bitwise_count(moves) == 1) & (hands["kans"] == 0)
+    only = np.where(is_only, np.bitwise_count(moves - 1).astype(np.int64), -1)
+    return np.where(moves >> Move.WIN & 1, Move.WIN, only)
 
 
 def choose(policy: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.model_file import ModelFile
 from sakiyomi.mahjong.agents.agent import BatchAgent
-from sakiyomi.mahjong.agents.flow import always_winning, choose, only_actions
+from sakiyomi.mahjong.agents.flow import always_winning, choose, settled_actions
 from sakiyomi.mahjong.features.observe import ENCODERS, Observation, by_length, observe
 from sakiyomi.mahjong.rules.actions import ACTIONS
 from sakiyomi.structs import Array, select
@@ -55,7 +55,7 @@ class Model(BatchAgent):
         return always_winning(self.network_policy(observation), observation["legal"])
 
     def act_on(self, tables: Array, hands: Array) -> Array:
-        actions = only_actions(hands)
+        actions = settled_actions(hands)
         if len(open_rows := np.flatnonzero(actions < 0)):
-            actions[open_rows] = choose(self.policy(self.observe(select(tables, open_rows), select(hands, open_rows))))
+            actions[open_rows] = choose(self.network_policy(self.observe(select(tables, open_rows), select(hands, open_rows))))
         return actions

@@ -55,13 +55,14 @@ def _names(challenger_seat: int) -> tuple[str, ...]:
 
 def _play_batched(match: Match, seeds: list[int]) -> Iterator[Record]:
     tables = VectorGame(4 * len(seeds), np.repeat(seeds, 4), match.rules, restart=False)
-    challenger_seats, actions = np.arange(len(tables)) % 4, np.zeros(len(tables), np.int64)
-    while (playing := ~tables.over).any():
-        is_challenger = (tables.seats == challenger_seats) | (match.challenger == match.champion)
-        for name, turn in ((match.challenger, is_challenger), (match.champion, ~is_challenger)):
-            if len(rows := np.flatnonzero(playing & turn)):
-                actions[rows] = act_on(cached_agent(name), *tables.state(rows), match.rules)
-        tables.step(actions)
+    challenger_seats = np.arange(len(tables)) % 4
+    while len(playing := np.flatnonzero(~tables.over)):
+        is_challenger = (tables.seats == challenger_seats)[playing] | (match.challenger == match.champion)
+        # The side that more tables wait for moves, so that batches stay large.
+        challenger_moves = 2 * is_challenger.sum() >= len(playing)
+        agent = cached_agent(match.challenger if challenger_moves else match.champion)
+        rows = playing[is_challenger == challenger_moves]
+        tables.step(act_on(agent, *tables.state(rows), match.rules), rows)
     return (replace(tables.record(table), names=_names(table % 4)) for table in range(len(tables)))
 
 

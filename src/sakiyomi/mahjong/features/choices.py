@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from sakiyomi.kernels import clear_record, copy_record, count_bits, has, kernel, lowest_bit
-from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, best_discard, value_honours
+from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, best_discard, set_unseen, value_honours
 from sakiyomi.mahjong.features.reading import Reading, read_seat, two_sided_shapes
 from sakiyomi.mahjong.features.situation import Situation, fill_situation, order_by_threat
 from sakiyomi.mahjong.rules.actions import CALLS, DISCARDS, Move, describe_action
@@ -17,7 +17,7 @@ from sakiyomi.mahjong.rules.events import Event, Kind, played_tile
 from sakiyomi.mahjong.rules.legality import swap_kinds
 from sakiyomi.mahjong.rules.scoring import melded_kinds
 from sakiyomi.mahjong.rules.shanten import add_tile, distinct_tiles, remove_tile, shanten
-from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind
+from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind, visible_copies
 from sakiyomi.mahjong.rules.tiles import (
     EAST,
     FIRST_RED,
@@ -299,9 +299,7 @@ def _prepare(table: Table, hand: Hand, scratch: _Scratch) -> None:
     copy_record(outlook.table, table)
     copy_record(outlook.tiles, hand.tiles)
     for kind in range(KINDS):
-        outlook.unseen[kind] = 4 - hand.tiles.counts[kind]
-    for tile in range(TILES):
-        outlook.unseen[kind_of(tile)] -= table.visible[tile]
+        set_unseen(outlook, kind, 4 - hand.tiles.counts[kind] - visible_copies(table, kind))
     for index in range(table.indicator_count):
         scratch.dora[dora_after(table.indicators[index])] += 1
     for seat in range(4):

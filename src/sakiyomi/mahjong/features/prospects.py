@@ -8,17 +8,19 @@ from sakiyomi.mahjong.rules.shanten import (
     Concealed,
     accepts,
     add_tile,
+    after_discard,
     orphans_shanten,
     regular_shanten,
     remove_tile,
     seven_pairs_shanten,
     shanten,
     shanten_of_keys,
+    spare_kinds,
 )
 from sakiyomi.mahjong.rules.state import Table, round_wind, seat_wind
 from sakiyomi.mahjong.rules.tiles import DRAGONS, HONOURS, KINDS, ORPHANS, SUIT
 from sakiyomi.mahjong.rules.yaku import han_of
-from sakiyomi.structs import Int8, Struct
+from sakiyomi.structs import Int8, Int64, Struct
 
 _FAR = 7  # the shanten given to a yaku that the melds rule out
 _GOOD_WAIT = 5  # live tiles
@@ -61,17 +63,22 @@ class Outlook(Struct):
 
     seat: Int8
     unseen: Annotated[list[Int8], KINDS]
+    unseen_bits: Annotated[list[Int64], 3]  # the same, as a mask of kinds for each binary digit
     tiles: Concealed
     table: Table
 
 
 @kernel
 def live_tiles(outlook: Outlook, kinds: int) -> int:
-    count = 0
-    while kinds:
-        count += outlook.unseen[lowest_bit(kinds)]
-        kinds &= kinds - 1
-    return count
+    ones, twos, fours = outlook.unseen_bits[0], outlook.unseen_bits[1], outlook.unseen_bits[2]
+    return count_bits(kinds & ones) + 2 * count_bits(kinds & twos) + 4 * count_bits(kinds & fours)
+
+
+@kernel
+def set_unseen(outlook: Outlook, kind: int, copies: int) -> None:
+    for digit in range(3):
+        outlook.unseen_bits[digit] ^= ((outlook.unseen[kind] ^ copies) >> digit & 1) << kind
+    outlook.unseen[kind] = copies
 
 
 @kernel
@@ -82,12 +89,9 @@ def best_discard(outlook: Outlook, kinds: int, goal: int) -> tuple[int, int]:
     while kinds:
         kind = lowest_bit(kinds)
         kinds &= kinds - 1
-        remove_tile(tiles, kind)
-        if shanten(tiles, melds) == goal:
-            ukeire = live_tiles(outlook, accepts(tiles, melds))
-            if ukeire > widest:
-                best, widest = kind, ukeire
-        add_tile(tiles, kind)
+        left, accepted = after_discard(tiles, kind, melds)
+        ukeire = live_tiles(outlook, accepted) if left == goal else -1
+        best, widest = kind if ukeire > widest else best, max(ukeire, widest)
     return best, widest
 
 
@@ -140,8 +144,8 @@ def _near(kinds: int) -> int:
 @kernel
 def _search_draws(outlook: Outlook, now: int, thorough: bool, prospect: Prospect) -> None:
     """Try each useful draw with its best discard. A `thorough` search also tries those that only widen the hand."""
-    tiles = outlook.tiles
-    accepted = accepts(tiles, outlook.table.players[outlook.seat].meld_count)
+    tiles, melds = outlook.tiles, outlook.table.players[outlook.seat].meld_count
+    accepted = accepts(tiles, melds)
     ukeire = live_tiles(outlook, accepted)
     prospect.ukeire, prospect.ukeire_kinds = min(ukeire, 127), count_bits(accepted)
     good, with_yaku, furiten, value, quiet_value = _appraise_tenpai(outlook) if now == 0 else (0.0, 0.0, 0.0, 0.0, 0.0)
@@ -153,9 +157,10 @@ def _search_draws(outlook: Outlook, now: int, thorough: bool, prospect: Prospect
         copies = outlook.unseen[kind]
         if copies == 0:
             continue
-        outlook.unseen[kind] -= 1
+        set_unseen(outlook, kind, copies - 1)
         add_tile(tiles, kind)
-        discard, widest = best_discard(outlook, tiles.held & ~(1 << kind), now - int(has(accepted, kind)))
+        spare = spare_kinds(tiles, melds)
+        discard, widest = best_discard(outlook, spare & ~(1 << kind), now - int(has(accepted, kind)))
         if has(accepted, kind):
             share = copies / ukeire
             next_ukeire += share * widest
@@ -173,7 +178,7 @@ def _search_draws(outlook: Outlook, now: int, thorough: bool, prospect: Prospect
             improving += copies
             improvement += copies * (widest - ukeire)
         remove_tile(tiles, kind)
-        outlook.unseen[kind] += 1
+        set_unseen(outlook, kind, copies)
     prospect.next_ukeire = _capped(2 * next_ukeire)
     prospect.improving, prospect.improvement = min(improving, 127), _capped(improvement / 4)
     prospect.good_waits, prospect.waits_with_yaku = _capped(32 * good), _capped(32 * with_yaku)

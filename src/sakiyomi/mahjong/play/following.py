@@ -16,8 +16,17 @@ from sakiyomi.mahjong.rules.events import (
 )
 from sakiyomi.mahjong.rules.legality import offer_actions
 from sakiyomi.mahjong.rules.shanten import count_of
-from sakiyomi.mahjong.rules.state import Hand, Table, apply_to_hand, apply_to_table, pon_index, reset_hand, reset_table
-from sakiyomi.mahjong.rules.tiles import HIDDEN, TILES, is_five, kind_of, red_five
+from sakiyomi.mahjong.rules.state import (
+    Hand,
+    Table,
+    apply_to_hand,
+    apply_to_table,
+    pon_index,
+    reset_hand,
+    reset_table,
+    visible_copies,
+)
+from sakiyomi.mahjong.rules.tiles import HIDDEN, TILES, kind_of
 from sakiyomi.structs import Array, Rows
 
 
@@ -79,9 +88,7 @@ def _tile_doubt(table: Table, hand: Hand, event: Event) -> Doubt:
         arrives = tile == event.tile and (event.kind == Kind.INDICATOR or (is_own and event.kind == Kind.DRAW))
         if arrives or (played and not is_own):
             kind = kind_of(tile)
-            known = (
-                hand.tiles.counts[kind] + table.visible[kind] + (table.visible[red_five(kind)] if is_five(kind) else 0)
-            )
+            known = hand.tiles.counts[kind] + visible_copies(table, kind)
             if known + max(1, played) > 4 or (tile != kind and table.visible[tile] + count_of(hand.tiles, tile) > 0):
                 return Doubt.FIFTH_COPY
     return Doubt.NONE

@@ -37,16 +37,18 @@ def _show_acting_hand(referee: Referee, hand: Hand) -> None:
 
 
 @kernel
-def _step_all(referees: Rows[Referee], hands: Rows[Hand], actions: Array, hand_over: Array) -> int:
-    """Returns the first table whose action is illegal, having changed nothing, or else -1."""
-    for table in range(len(referees)):
-        if hands[table].moves and not is_legal(hands[table], actions[table]):
-            return table
-    for table in range(len(referees)):
-        if hands[table].moves:
-            answer(referees[table], hands[table].seat, actions[table])
-            _show_acting_hand(referees[table], hands[table])
-            hand_over[table] = not referees[table].waiting
+def _step_all(referees: Rows[Referee], hands: Rows[Hand], tables: Array, actions: Array, hand_over: Array) -> int:
+    """Returns the place of the first illegal action, having changed nothing, or else -1."""
+    for place in range(len(tables)):
+        hand = hands[tables[place]]
+        if hand.moves and not is_legal(hand, actions[place]):
+            return place
+    for place in range(len(tables)):
+        referee, hand = referees[tables[place]], hands[tables[place]]
+        if hand.moves:
+            answer(referee, hand.seat, actions[place])
+            _show_acting_hand(referee, hand)
+            hand_over[tables[place]] = not referee.waiting
     return -1
 
 
@@ -87,7 +89,8 @@ class VectorGame:
         self._referees["upcoming"] = Position().start
         self._finished_hands: list[list[bytes]] = [[] for _ in range(count)]
         self._last_games: dict[int, tuple[list[bytes], Array]] = {}
-        _deal_all(self._referees, self._hands, np.arange(count))
+        self._numbers = np.arange(count)
+        _deal_all(self._referees, self._hands, self._numbers)
 
     def __len__(self) -> int:
         return len(self._referees)
@@ -121,17 +124,20 @@ class VectorGame:
             return self._referees["table"], self._hands
         return select(self._referees["table"], tables), select(self._hands, tables)
 
-    def step(self, actions: Sequence[int] | Array) -> Outcome:
-        """Play an index into the action table at each table. If any is illegal, nothing changes."""
+    def step(self, actions: Sequence[int] | Array, tables: Array | None = None) -> Outcome:
+        """Play an index into the action table at each table, or at those given. If any is illegal, nothing changes."""
         given, count = np.asarray(actions), len(self)
-        if given.shape != (count,) or given.dtype.kind not in "iu":
-            raise IllegalError(f"step takes {count} integers, not {given.dtype} of shape {given.shape}")
+        chosen = self._numbers if tables is None else self._numbers[tables]
+        if tables is not None and (chosen.ndim != 1 or np.bincount(chosen).max(initial=0) > 1):
+            raise UsageError("step takes a list of tables without repeats")
+        if given.shape != chosen.shape or given.dtype.kind not in "iu":
+            raise IllegalError(f"step takes {len(chosen)} integers, not {given.dtype} of shape {given.shape}")
         outcome = Outcome(*np.zeros((2, count), np.bool_), *np.zeros((3, count, 4), np.int64))
-        table = _step_all(self._referees, self._hands, given.astype(np.int64), outcome.hand_over)
-        if table >= 0:
-            raise IllegalError(
-                f"table {table}: {refusal(self._referees[table]['table'], self._hands[table], int(given[table]))}"
-            )
+        place = _step_all(self._referees, self._hands, chosen, given.astype(np.int64), outcome.hand_over)
+        if place >= 0:
+            table = chosen[place]
+            error = refusal(self._referees[table]["table"], self._hands[table], int(given[place]))
+            raise IllegalError(f"table {table}: {error}")
         if len(ended := outcome.hand_over.nonzero()[0]):
             self._end_hands(ended, outcome)
         return outcome

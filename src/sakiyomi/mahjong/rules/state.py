@@ -17,7 +17,7 @@ from sakiyomi.mahjong.rules.events import (
     played_tile,
 )
 from sakiyomi.mahjong.rules.shanten import Concealed, add_tile, remove_tile, waits_of
-from sakiyomi.mahjong.rules.tiles import DRAGONS, EAST, HIDDEN, TILES, WINDS, kind_of
+from sakiyomi.mahjong.rules.tiles import DRAGONS, EAST, HIDDEN, TILES, WINDS, is_five, kind_of, red_five
 from sakiyomi.structs import Bool, Int8, Int16, Int32, Int64, Rows, Struct
 
 LIVE_TILES = 70  # draws in a hand, replacement draws included
@@ -132,6 +132,11 @@ def place_of(table: Table, seat: int) -> int:
     for other in range(4):
         place += int(table.players[other].score + int(other < seat) > score)
     return place
+
+
+@kernel
+def visible_copies(table: Table, kind: int) -> int:
+    return table.visible[kind] + (table.visible[red_five(kind)] if is_five(kind) else 0)
 
 
 @kernel
