@@ -15,7 +15,7 @@ from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.arena.match import play_match
 from sakiyomi.mahjong.features.observe import by_length
 
-GAMES = 128
+GAMES = 256
 asked = 0
 
 

@@ -39,10 +39,8 @@ def main(games):
     for bot in bots:
         bot.communicate()
     print(f"{games} hanchan; replies: {dict(replies.most_common())}; exit statuses {[bot.returncode for bot in bots]}")
-    percentiles = statistics.quantiles(seconds, n=100)
-    print(
-        f"a reply takes {1000 * percentiles[49]:.2f} ms at the median, {1000 * percentiles[98]:.2f} ms at the 99th percentile"
-    )
+    median, slow = (1000 * value for value in statistics.quantiles(seconds, n=100)[49::49])
+    print(f"a reply takes {median:.2f} ms at the median, {slow:.2f} ms at the 99th percentile")
 
 
 if __name__ == "__main__":

@@ -27,5 +27,6 @@ if __name__ == "__main__":
         print("first run: {:.1f} s, {:.0f} MB".format(*run(sys.argv[1], folder)))
         seconds, megabytes = zip(*(run(log, folder) for log in sys.argv[1:]), strict=True)
     print(
-        f"later, over {len(seconds)} logs: median {statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s and {max(megabytes):.0f} MB"
+        f"later, over {len(seconds)} logs: median {statistics.median(seconds):.2f} s,",
+        f"at most {max(seconds):.2f} s and {max(megabytes):.0f} MB",
     )

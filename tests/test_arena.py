@@ -42,13 +42,13 @@ def test_a_stopped_match_resumes_without_replaying(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        play_match("shanten", "tsumogiri", 256, seed=5, folder=tmp_path, advance=stop)
-    whole, played, play_block = play_match("shanten", "tsumogiri", 256, seed=5), [], match.play_block
+        play_match("shanten", "tsumogiri", 512, seed=5, folder=tmp_path, advance=stop)
+    whole, played, play_block = play_match("shanten", "tsumogiri", 512, seed=5), [], match.play_block
     monkeypatch.setattr(match, "play_block", lambda *arguments: played.append(arguments[-1]) or play_block(*arguments))
-    assert play_match("shanten", "tsumogiri", 256, folder=tmp_path) == whole
-    assert played == [range(32, 64)]
+    assert play_match("shanten", "tsumogiri", 512, folder=tmp_path) == whole
+    assert played == [range(64, 128)]
     with pytest.raises(UsageError, match="other players"):
-        play_match("shanten", "shanten", 256, folder=tmp_path)
+        play_match("shanten", "shanten", 512, folder=tmp_path)
 
 
 def test_logs_pass_check_and_give_the_same_figures(run, tmp_path):

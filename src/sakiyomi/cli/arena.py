@@ -81,7 +81,7 @@ def arena(
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Play a duplicate match: one challenger against three champions, each seed from all four seats."""
+    """Play a duplicate match: one challenger, three champions."""
     from sakiyomi.mahjong.arena.match import play_match
     from sakiyomi.mahjong.mjai.table import Timeouts
 

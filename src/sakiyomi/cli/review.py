@@ -1,5 +1,6 @@
 """demo, review and hand."""
 
+import re
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -30,7 +31,15 @@ class Wind(StrEnum):
 
 
 def _short(action: "Action") -> str:
-    return str(action).removeprefix("discard ").removesuffix(" (tsumogiri)")
+    """In the notation of the hand beside it. A pon's other tiles go without saying, unless one is red."""
+    from sakiyomi.mahjong.rules.tiles import SHORT_NAMES
+    from sakiyomi.mahjong.rules.wording import describe
+
+    return re.sub(r" with (..) \1$", "", describe(action.event, SHORT_NAMES).removeprefix("discard "))
+
+
+def _tiles(decision: "Decision") -> str:
+    return " ".join([decision.tiles, *(f"[{meld}]" for meld in decision.melds)])
 
 
 def _decision_line(decision: "Decision") -> str:
@@ -40,9 +49,7 @@ def _decision_line(decision: "Decision") -> str:
         if (place < _OPTIONS_SHOWN and chance >= 0.005) or action in (decision.played, decision.preferred)
     )
     mark = " " if decision.agrees else "*"
-    return (
-        f"{mark} {decision.turn:2}  {decision.tiles:18}  {decision.prompt:20}  {_short(decision.played):8}  | {options}"
-    )
+    return f"{mark} {decision.turn:2}  {_tiles(decision):30}  {decision.prompt:20}  {_short(decision.played):8}  | {options}"
 
 
 def _print_decisions(review: "Review") -> None:
@@ -50,7 +57,7 @@ def _print_decisions(review: "Review") -> None:
     for decision in review.decisions:
         if decision.hand != hand:
             hand = decision.hand
-            print(f"\n{hand:48}played    | the model's options")
+            print(f"\n{hand:60}played    | the model's options")
         print(_decision_line(decision))
     print()
 
@@ -65,7 +72,7 @@ def _print_summary(review: "Review") -> None:
         played, preferred = (
             f"{_short(one)} ({decision.options[one]:.0%})" for one in (decision.played, decision.preferred)
         )
-        moment = f"{decision.hand}, turn {decision.turn}: {decision.tiles}, {decision.prompt}"
+        moment = f"{decision.hand}, turn {decision.turn}: {_tiles(decision)}, {decision.prompt}"
         print(f"  {moment}. Played {played}; the model prefers {preferred}.")
 
 
@@ -135,7 +142,10 @@ def hand(
     round_wind: Annotated[Wind, typer.Option(case_sensitive=False)] = Wind.EAST,
     as_json: AsJson = False,
 ) -> None:
-    """Show a hand's shanten and ukeire, or its score if it is complete (winning on its last tile)."""
+    """Show a hand's shanten and ukeire, or its score.
+
+    A complete hand wins on the tile written last.
+    """
     from sakiyomi.mahjong.review.hand import Setting, analyse_hand
 
     winds = [list(Wind).index(wind) for wind in (seat_wind, round_wind)]

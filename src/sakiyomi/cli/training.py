@@ -34,7 +34,7 @@ def train(
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model to imitate logged games, and export it as RUN/model.onnx."""
+    """Train a model on logged games, and write RUN/model.onnx."""
     from sakiyomi.mahjong.training.recipe import load_recipe
 
     plan = load_recipe(recipe, changes or (), steps=steps, minutes=minutes)

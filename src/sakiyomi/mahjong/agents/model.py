@@ -57,5 +57,7 @@ class Model(BatchAgent):
     def act_on(self, tables: Array, hands: Array) -> Array:
         actions = settled_actions(hands)
         if len(open_rows := np.flatnonzero(actions < 0)):
-            actions[open_rows] = choose(self.network_policy(self.observe(select(tables, open_rows), select(hands, open_rows))))
+            actions[open_rows] = choose(
+                self.network_policy(self.observe(select(tables, open_rows), select(hands, open_rows)))
+            )
         return actions

@@ -24,7 +24,7 @@ from sakiyomi.workers import Advance, ignore, map_jobs
 FORMAT_VERSION = 1
 _PLAN_NAME = "match.json"
 # Fixed, because a network's rounding depends on what shares its batch, and results must not depend on the workers.
-_SEEDS_PER_BATCH = 32
+_SEEDS_PER_BATCH = 64
 
 
 class _Plan(msgspec.Struct):

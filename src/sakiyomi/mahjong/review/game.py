@@ -12,8 +12,8 @@ from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.events import EventTuple, Kind
 from sakiyomi.mahjong.rules.settings import hand_name
 from sakiyomi.mahjong.rules.shanten import tile_list
-from sakiyomi.mahjong.rules.tiles import HIDDEN, MJAI_NAMES, format_tiles
-from sakiyomi.mahjong.rules.wording import describe
+from sakiyomi.mahjong.rules.tiles import HIDDEN, SHORT_NAMES, format_tiles
+from sakiyomi.mahjong.rules.wording import consumed_tiles, describe
 from sakiyomi.structs import Array
 
 
@@ -22,6 +22,7 @@ class Decision:
     hand: str  # such as "East 2, 1 honba"
     turn: int  # the seat's, from 1
     tiles: str  # concealed, a fresh draw included
+    melds: list[str]
     prompt: str  # what the seat is answering
     played: Action
     preferred: Action
@@ -41,6 +42,7 @@ class Decision:
             "hand": self.hand,
             "turn": self.turn,
             "tiles": self.tiles,
+            "melds": self.melds,
             "played": self.played.to_mjai(),
             "preferred": self.preferred.to_mjai(),
             "agrees": self.agrees,
@@ -78,10 +80,14 @@ class Review:
 def _prompt(table: Any, hand: Any) -> str:
     last = EventTuple(*table["events"][table["event_count"] - 1].tolist())
     if hand["drawn"] != HIDDEN:
-        return "after riichi" if last.kind == Kind.RIICHI else f"drew {MJAI_NAMES[hand['drawn']]}"
+        return "after riichi" if last.kind == Kind.RIICHI else f"drew {SHORT_NAMES[hand['drawn']]}"
     if last.seat == hand["seat"]:
         return f"after {Kind(last.kind).name.lower()}"
-    return f"seat {last.seat}: {describe(last)}"
+    return f"seat {last.seat}: {describe(last, SHORT_NAMES)}"
+
+
+def _meld_text(meld: EventTuple) -> str:
+    return format_tiles([*consumed_tiles(meld), *[meld.tile] * (meld.kind != Kind.CLOSED_KAN)])
 
 
 def _decision(found: Decisions, row: int, policy: Array, preferred: int) -> Decision:
@@ -93,10 +99,12 @@ def _decision(found: Decisions, row: int, policy: Array, preferred: int) -> Deci
         for action in actions_at(found.tables, found.hands, row)
         if action.index != twin
     }
+    player = table["players"][hand["seat"]]
     return Decision(
         hand=hand_name(table["round"], table["honba"]),
-        turn=int(table["players"][hand["seat"]]["discard_count"]) + 1,
+        turn=int(player["discard_count"]) + 1,
         tiles=format_tiles(tile_list(hand["tiles"])),
+        melds=[_meld_text(EventTuple(*meld)) for meld in player["melds"][: player["meld_count"]].tolist()],
         prompt=_prompt(table, hand),
         played=actions[int(as_modelled(played, hand["drawn"]))],
         preferred=actions[preferred],

@@ -6,7 +6,7 @@ import numpy as np
 
 from sakiyomi.kernels import has, kernel, lowest_bit
 from sakiyomi.mahjong.rules.events import Event, Kind, set_event
-from sakiyomi.mahjong.rules.state import Hand, Phase, Table
+from sakiyomi.mahjong.rules.state import Hand, Phase, Table, pon_index
 from sakiyomi.mahjong.rules.tiles import HIDDEN, KINDS, is_five, kind_of, red_five
 from sakiyomi.structs import Array
 
@@ -71,10 +71,12 @@ def describe_action(table: Table, hand: Hand, action: int, event: Event) -> None
         holds_red = is_five(kind) and has(hand.tiles.reds, red_five(kind))
         if hand.tiles.counts[kind] == 4:
             set_event(event, Kind.CLOSED_KAN, seat, kind)
+            event.red = holds_red
         else:
             set_event(event, Kind.ADDED_KAN, seat, red_five(kind) if holds_red else kind)
+            pon = table.players[seat].melds[pon_index(table.players[seat], kind)]
+            event.red = pon.red or pon.tile != kind
         event.base = kind
-        event.red = is_five(kind) and table.options.red_fives and event.tile == kind
     elif has(CALLS, action):
         kind = kind_of(last.tile)
         call = Kind.CHI if action < Move.PON else Kind.PON if action < Move.OPEN_KAN else Kind.OPEN_KAN

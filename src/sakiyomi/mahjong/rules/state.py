@@ -55,7 +55,7 @@ class Player(Struct):
     liable: Int8  # the seat that fed the last dragon or wind meld, or NOBODY
     meld_count: Int8
     triplets: Int64  # the kinds of the pons and kans
-    melds: Annotated[list[Event], 4]  # an added kan takes its pon's place, and keeps the pon's source
+    melds: Annotated[list[Event], 4]  # an added kan takes its pon's place, and keeps its source
 
 
 class Table(Struct):
@@ -159,7 +159,7 @@ def add_meld(table: Table, meld: Event) -> None:
     if meld.kind == Kind.ADDED_KAN:
         pon = player.melds[pon_index(player, meld.base)]
         pon.kind = Kind.ADDED_KAN
-        pon.red = pon.red or meld.tile != meld.base
+        pon.tile, pon.red = meld.tile, meld.red
     else:
         copy_record(player.melds[player.meld_count], meld)
         player.meld_count += 1

@@ -1,5 +1,6 @@
 """Events and yaku in plain words, for messages and reports."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,7 +17,7 @@ def consumed_tiles(meld: EventTuple) -> tuple[int, ...]:
     return tuple(tile for index in range(4) if (tile := consumed_tile(record, index)) != HIDDEN)
 
 
-def describe(event: EventTuple) -> str:
+def describe(event: EventTuple, names: Sequence[str] = MJAI_NAMES) -> str:
     """What happens, without the seat: `discard 5mr`, `chi 4p with 5p 6p`, `four winds`."""
     if not 0 <= event.kind < len(Kind) or not 0 <= event.tile <= HIDDEN:
         return "an unknown event"
@@ -27,9 +28,9 @@ def describe(event: EventTuple) -> str:
     elif kind == Kind.WIN:
         words = ["tsumo" if event.source == event.seat else "ron"]
     if event.tile != HIDDEN:
-        words.append(MJAI_NAMES[event.tile])
+        words.append(names[event.tile])
     if kind in (Kind.CHI, Kind.PON):
-        words += ["with", *(MJAI_NAMES[tile] for tile in consumed_tiles(event) if 0 <= tile < HIDDEN)]
+        words += ["with", *(names[tile] for tile in consumed_tiles(event) if 0 <= tile < HIDDEN)]
     return " ".join(words)
 
 

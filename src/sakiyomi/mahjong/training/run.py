@@ -1,6 +1,7 @@
 """A training run from logs to a model file, and the folder that holds it."""
 
 import math
+import shutil
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -108,10 +109,15 @@ def train(
         model = Model(init)
         shape = msgspec.structs.replace(_architecture_of(model), dropout=recipe.network.dropout)
         recipe, init = msgspec.structs.replace(recipe, network=shape), str(model.path.resolve())
-    store = _packed(data, folder, "games", workers)
-    validation_store = _packed(validation, folder, "validation", workers) if validation else None
-    with Store(folder / store) as games:
-        plan = Plan(recipe, store, len(games), validation_store, init)
+    try:
+        store = _packed(data, folder, "games", workers)
+        validation_store = _packed(validation, folder, "validation", workers) if validation else None
+        with Store(folder / store) as games:
+            plan = Plan(recipe, store, len(games), validation_store, init)
+    except BaseException:  # leave the folder empty again, so that the command can be repeated
+        for name in ("games", "validation"):
+            shutil.rmtree(folder / name, ignore_errors=True)
+        raise
     write_atomically(folder / PLAN_NAME, msgspec.json.format(msgspec.json.encode(plan)))
     return resume(folder)
 
