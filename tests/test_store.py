@@ -12,8 +12,8 @@ from sakiyomi.errors import MalformedError, UnsupportedError
 from sakiyomi.mahjong.records.check import check
 from sakiyomi.mahjong.records.mjai_writer import game_messages, write_mjai
 from sakiyomi.mahjong.records.pack import pack
-from sakiyomi.mahjong.records.sources import Findings, map_games
-from sakiyomi.mahjong.records.store import Store, to_row
+from sakiyomi.mahjong.records.sources import Findings, check_games, map_games
+from sakiyomi.mahjong.records.store import Store, is_store, to_row
 from sakiyomi.mahjong.training.batches import Batches
 
 STORED = Path(__file__).parent / "stored"
@@ -100,3 +100,13 @@ def test_an_epoch_shows_each_decision_once_and_no_held_out_game(store):
         first, second = (list(rows(batches, range(batches.decisions // 16))) for batches in (low, high))
         assert (len(set(first)), len(set(second))) == (len(first), len(second))
         assert not set(first) & set(second)
+
+
+def test_a_folder_may_hold_logs_links_and_stores_together(logs, store):
+    (store / "linked").symlink_to(logs)
+    (store / "loop").symlink_to(store)
+    (store / "broken").mkdir()
+    (store / "broken" / "games.sqlite").write_bytes(b"not a database" * 99)
+    findings = check_games([store])
+    assert (findings.games, [row["error"][:20] for row in findings.failed]) == (24, ["the store is damaged"])
+    assert not is_store(store)

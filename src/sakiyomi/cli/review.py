@@ -49,7 +49,8 @@ def _decision_line(decision: "Decision") -> str:
         if (place < _OPTIONS_SHOWN and chance >= 0.005) or action in (decision.played, decision.preferred)
     )
     mark = " " if decision.agrees else "*"
-    return f"{mark} {decision.turn:2}  {_tiles(decision):30}  {decision.prompt:20}  {_short(decision.played):8}  | {options}"
+    moment = f"{decision.turn:2}  {_tiles(decision):30}  {decision.prompt:20}"
+    return f"{mark} {moment}  {_short(decision.played):8}  | {options}"
 
 
 def _print_decisions(review: "Review") -> None:

@@ -105,15 +105,15 @@ class Trainer:
             raise SakiyomiError(f"training diverged by step {self.position.step}; lower the learning rate")
         save_checkpoint(self.checkpoint, self.network, self.optimizers, self.position)
 
-    def _validate(self, curves: SummaryWriter) -> dict[str, float]:
+    def _validate(self, curves: SummaryWriter, status: str) -> dict[str, float]:
         self.network.eval()
         with torch.no_grad():
             figures = self.task.validate(self._forward, self.device)
         self.network.train()
         for name, value in figures.items():
             curves.add_scalar(f"valid/{name}", value, self.position.step)
-        summary = "".join(f", {name} {value:.4f}" for name, value in figures.items())
-        stderr().print(f"step {self.position.step:,}, {self.progress:.0%} done{summary}")
+        summary = ", ".join(f"{name} {value:.4f}" for name, value in figures.items()) or "no games"
+        stderr().print(f"step {self.position.step:,}, {self.progress:.0%}: {status}; validation: {summary}")
         return figures
 
     def _report(self, losses: list[Tensor], seconds: float, curves: SummaryWriter) -> str:
@@ -130,7 +130,8 @@ class Trainer:
         bar = Progress(
             BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}"), console=stderr(), transient=True
         )
-        row = bar.add_task("starting", total=1.0)
+        status = "starting"
+        row = bar.add_task(status, total=1.0)
         losses, reported, saved = [], self.position.seconds, self.position.seconds
         with (
             SummaryWriter(self.folder, purge_step=self.position.step + 1) as curves,
@@ -141,13 +142,14 @@ class Trainer:
                 losses.append(self._step())
                 now = self.position.seconds
                 if now - reported >= _REPORT_SECONDS or self.progress == 1:
-                    bar.update(row, completed=self.progress, description=self._report(losses, now - reported, curves))
+                    status = self._report(losses, now - reported, curves)
+                    bar.update(row, completed=self.progress, description=status)
                     losses, reported = [], now
                 if now - saved >= 60 * self.settings.checkpoint_minutes and self.progress < 1:
                     self._save()
-                    self._validate(curves)
+                    self._validate(curves, status)
                     saved = now
             self._save()
             if stop.is_set():
                 raise KeyboardInterrupt
-            return self._validate(curves)
+            return self._validate(curves, status)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sakiyomi.errors import IllegalError, MalformedError
+from sakiyomi.errors import IllegalError, MalformedError, UsageError
 from sakiyomi.kernels import has, kernel
 from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import MAX_OFFERS, Action, ActionLike, action_by_code, list_actions, match_action
@@ -72,6 +72,8 @@ class Game:
         wall: str | None = None,
     ) -> None:
         self.seed, self.rules, self.names = checked_seed(seed), rules, tuple(names)
+        if len(self.names) != 4:
+            raise UsageError(f"a game needs four names, not {len(self.names)}")
         self.over = False
         self._referees = Referee.zeros()
         self._finished: list[bytes] = []  # the logs of the hands that are over

@@ -76,6 +76,6 @@ def most_decisions(record: Record) -> int:
 def decisions_of(record: Record, seats: int = ALL_SEATS) -> Decisions:
     """The decisions of some seats, given as a mask. The game need not be over."""
     replayer = Replayer(most_decisions(record))
-    if replayer.run(record, seats=seats) not in (Fault.NONE, Fault.GAME_NOT_OVER):
+    if len(record.hands) and replayer.run(record, seats=seats) not in (Fault.NONE, Fault.GAME_NOT_OVER):
         raise IllegalError("the game breaks the rules; `check` says where")
     return replayer.take()

@@ -18,7 +18,7 @@ from sakiyomi.mahjong.records.mjai_reader import read_mjai
 from sakiyomi.mahjong.records.mjlog import read_mjlog
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.shuffle import check_shuffle
-from sakiyomi.mahjong.records.store import Store, is_store
+from sakiyomi.mahjong.records.store import FILE_NAME, Store
 from sakiyomi.workers import Advance, ignore, in_chunks, map_jobs
 
 MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
@@ -51,21 +51,27 @@ class Findings:
     skipped: list[dict[str, str]] = field(default_factory=list)  # source, reason
 
 
+def _sources_in(path: Path, above: tuple[Path, ...]) -> Iterator[Source]:
+    """`above` are the real places of the folders that led here, so that a link back to one is not followed."""
+    try:
+        if path.is_dir():
+            if (place := path.resolve()) not in above:
+                for name in sorted(os.listdir(path)):  # noqa: PTH208, as names sort far faster than paths
+                    if not name.startswith("."):
+                        yield from _sources_in(path / name, (*above, place))
+        elif path.name == FILE_NAME:
+            with Store(path) as store:
+                games = len(store)
+            yield from (Source(path, game) for game in range(games))
+        elif not above or path.is_file() or not path.exists():  # a pipe in a folder would block
+            yield Source(path, found=bool(above))
+    except (SakiyomiError, OSError):
+        yield Source(path, 0 if path.name == FILE_NAME else None)  # reading it will fail, and name the cause
+
+
 def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
     for path in paths:
-        if is_store(path):
-            with Store(path) as store:
-                yield from (Source(store.path, game) for game in range(len(store)))
-        elif path.is_dir():
-            with os.scandir(path) as entries:
-                children = sorted(
-                    (entry.name, entry.is_dir(follow_symlinks=False), entry.is_file()) for entry in entries
-                )
-            for name, is_folder, is_file in children:
-                if not name.startswith(".") and (is_folder or is_file):
-                    yield from find_sources([path / name]) if is_folder else [Source(path / name, found=True)]
-        else:
-            yield Source(path)
+        yield from _sources_in(path, ())
 
 
 def _read_limited(stream: io.BufferedIOBase) -> bytes:
@@ -141,7 +147,7 @@ def _harvest(use: Callable[[Checked, str], Value], sources: list[Source]) -> tup
                 findings.games += 1
                 findings.decisions += checked.decisions
         except (SakiyomiError, OSError) as error:
-            reason = getattr(error, "strerror", None) or str(error)
+            reason = getattr(error, "strerror", None) or str(error).removeprefix(f"{source.path}: ")
             is_stray = (
                 source.found and source.path.suffix.lower() not in _LOG_SUFFIXES and isinstance(error, _NotALogError)
             )

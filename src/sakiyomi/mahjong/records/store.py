@@ -98,7 +98,10 @@ def _hand_logs(count: int, compressed: bytes) -> Array:
 
 
 def is_store(path: Path) -> bool:
-    return (path / FILE_NAME).is_file() or (path.name == FILE_NAME and path.is_file())
+    """Whether this is a store's file, or a folder with a store and nothing else."""
+    if not (path / FILE_NAME).is_file():
+        return path.name == FILE_NAME and path.is_file()
+    return all(entry.name.startswith((".", FILE_NAME)) for entry in path.iterdir())
 
 
 class Store:
