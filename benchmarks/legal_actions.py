@@ -12,7 +12,7 @@ from collections import Counter
 
 import riichienv
 
-from sakiyomi.mahjong import Move, Seat
+from sakiyomi.mahjong import Move, Rules, Seat
 from sakiyomi.mahjong.agents.simple import ShantenAgent
 
 
@@ -38,54 +38,46 @@ def pick(seat, common, dice):
     return wanted if wanted in legal and dice.random() > eagerness else dice.choice(legal)
 
 
-def explain(seat, events, ours, theirs):
-    """Name the kind of a difference."""
-    extra, missing = ({action[0] for action in actions} for actions in (ours - theirs, theirs - ours))
-    return f"only sakiyomi offers {sorted(extra)}, only riichienv {sorted(missing)}"
+def compare(seat, event, theirs, differences, seed):
+    ours = {key(action.to_mjai()) for action in seat.legal_actions()}
+    if ours != theirs:
+        extra, missing = (sorted({action[0] for action in actions}) for actions in (ours - theirs, theirs - ours))
+        kind = f"on {event['type']}, only sakiyomi offers {extra}, only riichienv {missing}"
+        differences.setdefault(kind, []).append(f"seed {seed}, {seat}, {event}: {sorted(ours ^ theirs)}")
+    return ours & theirs
 
 
-def play(seed, counts, differences):
+def play(seed, rules, counts, differences):
     env = riichienv.RiichiEnv("4p-red-half", seed=seed, rule=riichienv.GameRule.default_tenhou())
-    seats, dice, asked, events = (
-        [Seat(seat) for seat in range(4)],
-        random.Random(seed),
-        env.reset(),
-        [[] for _ in range(4)],
-    )
+    seats, dice, asked = [Seat(seat, rules) for seat in range(4)], random.Random(seed), env.reset()
     while not env.done():
         views, replies = env.get_observations([seat for seat in range(4) if seat not in asked]) | asked, {}
         for number, seat in enumerate(seats):
-            for event in map(json.loads, views[number].new_events()):
+            legal = views[number].legal_actions() if number in asked else []
+            offered = {key(json.loads(one.to_mjai())): one for one in legal}
+            events = [json.loads(event) for event in views[number].new_events()]
+            for event in events:
                 seat.update(event)
-                events[number].append(event)
                 counts[event["type"]] += number == 0
-            offered = (
-                {key(json.loads(one.to_mjai())): one for one in views[number].legal_actions()}
-                if number in asked
-                else {}
-            )
-            ours = {key(action.to_mjai()) for action in seat.legal_actions()}
-            if ours != offered.keys():
-                kind = explain(seat, events[number], ours, set(offered))
-                differences.setdefault(kind, []).append(
-                    f"seed {seed}, {seat}, after {events[number][-1]}: {ours ^ offered.keys()}"
-                )
+                # The referee asked nobody about an earlier event of the batch.
+                common = compare(seat, event, set(offered) if event is events[-1] else set(), differences, seed)
             if offered:
                 counts["decisions"] += 1
-                common = ours & offered.keys()
                 replies[number] = offered[key(pick(seat, common, dice).to_mjai()) if common else ("none", "")]
         asked = env.step(replies)
 
 
-def main(wanted):
+def report(title, rules, wanted):
     counts, differences = Counter(), {}
     while counts["decisions"] < wanted:
-        play(counts["games"], counts, differences)
+        play(counts["games"], rules, counts, differences)
         counts["games"] += 1
-    print(", ".join(f"{count:,} {name}" for name, count in counts.most_common()))
+    print(f"{title}: {', '.join(f'{count:,} {name}' for name, count in counts.most_common())}")
+    print(f"  {sum(map(len, differences.values())):,} differences")
     for kind, cases in differences.items():
-        print(f"{len(cases):,} times: {kind}", *cases[:3], sep="\n    ")
+        print(f"  {len(cases):,} times {kind}", *cases[:3], sep="\n      ", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+    report("A control that must differ, with our open tanyao off", Rules(open_tanyao=False), 50_000)
+    report("Tenhou's rules", Rules(), int(sys.argv[1]) if sys.argv[1:] else 1_000_000)

@@ -199,6 +199,11 @@ def test_a_preempted_call_is_no_decision(move, decisions):
         (lambda text: text.replace(b"<T", b"<T9999", 1), MalformedError, r"byte \d+: the tag <T9999"),
         (lambda text: b'{"type":"start_game"}\n\n{"type":', MalformedError, "line 3"),
         (lambda text: b'{"type":"start_game","names":["a","b","c"]}', UnsupportedError, "three-player"),
+        (
+            lambda text: write_mjai(lively_game(0).record()).replace(b"tsumo", b"Tsumo"),
+            MalformedError,
+            "line 3: .*Tsumo",
+        ),
         (lambda text: b'{"a":' + b"[" * 100_000, MalformedError, "line 1"),
         (lambda text: lines(lively_game(0).events(0)), MalformedError, "line 2: .* 13 tiles for seat 1"),
         (lambda text: lines(lively_game(0).events()[:-1]), MalformedError, "cut off"),

@@ -15,7 +15,7 @@ import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event, types
 from numba.core.registry import CPUDispatcher
-from numba.core.types.misc import unliteral
+from numba.core.types.misc import CPointer, unliteral
 from numba.extending import intrinsic
 
 from sakiyomi.structs import Array
@@ -89,7 +89,7 @@ def linked_array(name: str, values: Array) -> Callable[[], list[int]]:
 
     Numba would copy a global array into every kernel that reaches it, or refuse to cache the kernel.
     """
-    symbol, pointer = f"sakiyomi_{name}", types.CPointer(numba.from_dtype(values.dtype))
+    symbol, pointer = f"sakiyomi_{name}", CPointer(numba.from_dtype(values.dtype))
     _linked_arrays[symbol] = values
     llvmlite.binding.add_symbol(symbol, values.ctypes.data)
 

@@ -158,6 +158,8 @@ def read_mjai(text: bytes) -> Iterator[Record]:
             elif message.type == "end_game" and start:
                 yield _assemble(start, hands, message)
                 start, hands = None, []
+            elif message.pai or message.consumed:  # anything else that moves no tile is harmless
+                raise MalformedError(f"there is no event called {message.type!r}")
         except SakiyomiError as error:
             raise type(error)(f"line {number}: {error}") from None
     if start:
