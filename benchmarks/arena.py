@@ -44,7 +44,7 @@ def main(name):
     def alone(size):
         batches, started = [batch for _, batch in by_length(seen, size)], time.perf_counter()
         for batch in batches:
-            network.run(batch)
+            network.run(batch, ["policy"])
         return len(seen["legal"]), time.perf_counter() - started
 
     def match(champion, round_):

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,8 @@ from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.checkpoint import load_checkpoint
 from sakiyomi.learning.optimizers import learning_rate, make_optimizers
 from sakiyomi.mahjong import Game, Move
-from sakiyomi.mahjong.agents.flow import choose
 from sakiyomi.mahjong.agents.model import Model
-from sakiyomi.mahjong.features.observe import by_length, observe
+from sakiyomi.mahjong.features.observe import ENCODERS, by_length, observe
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.sources import load_game
 from sakiyomi.mahjong.training import run as training
@@ -56,22 +56,22 @@ def test_the_exported_v3_agrees_with_pytorch_at_1_and_128_events(decisions, tmp_
         batch = {name: array[200 : 200 + rows] for name, array in seen.items()}
         batch |= {"sequence": batch["sequence"][:, np.arange(length) % 5], "length": np.full(rows, length)}
         with torch.no_grad():
-            full, halved = (one(**as_tensors(batch)).exp().numpy() for one in (network, reloaded))
+            full, halved = (one(**as_tensors(batch))["policy"].exp().numpy() for one in (network, reloaded))
         assert model.network_policy(batch) == pytest.approx(halved, abs=1e-5)
         assert model.network_policy(batch) == pytest.approx(full, abs=2e-3)
 
 
 @pytest.mark.parametrize("recipe", ["v3", "cpu"])
 def test_a_policy_covers_the_legal_actions_whatever_the_padding(decisions, recipe):
-    network = training.build_network(load_recipe(recipe, TINY).network).eval()
-    seen, actions = labelled(network.features, decisions)
+    shape = load_recipe(recipe, TINY).network
+    network, (seen, actions) = training.build_network(shape).eval(), labelled(shape.features, decisions)
     with torch.no_grad():
-        policy = network(**as_tensors(seen)).exp().numpy()
+        policy = network(**as_tensors(seen))["policy"].exp().numpy()
         for rows, group in by_length(seen, 100):
-            assert network(**as_tensors(group)).exp().numpy() == pytest.approx(policy[rows], abs=1e-5)
+            assert network(**as_tensors(group))["policy"].exp().numpy() == pytest.approx(policy[rows], abs=1e-5)
         with torch.autocast("cpu", torch.bfloat16):  # as on a GPU
-            rough = network(**as_tensors({name: array[:32] for name, array in seen.items()})).exp().numpy()
-    assert rough == pytest.approx(policy[:32], abs=0.05)
+            rough = network(**as_tensors({name: array[:32] for name, array in seen.items()}))["policy"].exp()
+    assert rough.numpy() == pytest.approx(policy[:32], abs=0.05)
     assert policy.sum(1) == pytest.approx(1, abs=1e-4)
     assert not policy[~seen["legal"]].any()
     assert policy[np.arange(len(actions)), actions][actions != Move.WIN].all()
@@ -117,12 +117,11 @@ def test_init_starts_from_a_model_and_minutes_end_a_run(logs, tmp_path, decision
     plan = load_recipe("cpu", [*TINY, "training.learning_rate=0"], minutes=0.005)
     outcome = training.train([logs], plan, tmp_path / "run", init="default")
     assert outcome["minutes"] >= 0.005
-    seen = observe("choices", decisions.tables, decisions.hands)
-    assert Model(outcome["model"]).policy(seen) == pytest.approx(Model().policy(seen), abs=1e-5)
+    state = decisions.tables, decisions.hands
+    assert Model(outcome["model"]).policy(*state) == pytest.approx(Model().policy(*state), abs=1e-5)
 
 
 def test_a_model_and_a_checkpoint_of_format_1_open(tmp_path):
-    """The policy was stored with them, so a change to the features that they were trained on fails here too."""
     folder = Path(shutil.copytree(STORED / "run-1", tmp_path / "run"))
     recipe, model = training.read_plan(folder).recipe, Model(folder)
     network = training.build_network(recipe.network)
@@ -133,7 +132,9 @@ def test_a_model_and_a_checkpoint_of_format_1_open(tmp_path):
     found = decisions_of(load_game(STORED / "store-1.mjson.gz"))
     seen, expected = model.observe(found.tables, found.hands), np.load(STORED / "run-1-policy.npy")
     assert model.network_policy(seen).max(1) == pytest.approx(expected, abs=1e-4)
-    assert network.eval()(**as_tensors(seen)).exp().detach().numpy().max(1) == pytest.approx(expected, abs=5e-3)
+    assert network.eval()(**as_tensors(seen))["policy"].exp().detach().numpy().max(1) == pytest.approx(
+        expected, abs=5e-3
+    )
 
 
 def test_a_damaged_or_newer_model_is_named(tmp_path):
@@ -169,10 +170,11 @@ def test_a_bad_recipe_is_named(name, change, reason):
         load_recipe(name, [change])
 
 
-def test_discarding_competes_as_a_whole():
-    policy = np.zeros((2, 85))
-    policy[:, [0, 1, Move.RIICHI]] = [[0.25, 0.35, 0.4], [0.2, 0.2, 0.6]]
-    assert choose(policy).tolist() == [1, Move.RIICHI]
+@pytest.mark.parametrize("features", ENCODERS)
+def test_features_never_change(features):
+    found = decisions_of(load_game(STORED / "store-1.mjson.gz"))
+    content = b"".join(array.tobytes() for array in observe(features, found.tables, found.hands).values())
+    assert zlib.crc32(content) == json.loads((STORED / "features.json").read_text())[features]
 
 
 def test_agreement_figures(decisions):

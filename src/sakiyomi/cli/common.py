@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sakiyomi.errors import SakiyomiError
 from sakiyomi.terminal import printable, stderr
 
 if TYPE_CHECKING:
@@ -26,6 +27,17 @@ Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, show_default="ra
 
 def print_json(value: Any) -> None:
     print(json.dumps(value))
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the imports that the base install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SakiyomiError(
+            f'this needs {error.name}: install sakiyomi with its extra, as in pip install ".[{extra}]"'
+        ) from None
 
 
 @contextmanager

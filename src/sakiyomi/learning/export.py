@@ -21,12 +21,17 @@ from sakiyomi.learning.model_file import FORMAT_VERSION, METADATA_KEY
 _STORED = "half/"  # before a weight's PyTorch name
 
 
-def _trace(network: nn.Module, example: dict[str, Tensor], free_axes: Mapping[str, tuple[int, ...]]) -> onnx.ModelProto:
+def _trace(
+    network: nn.Module, example: dict[str, Tensor], free_axes: Mapping[str, tuple[int, ...]], heads: list[str]
+) -> onnx.ModelProto:
     shapes = {name: dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for name, axes in free_axes.items()}
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for name in ("torch.onnx", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         # Not optimised: that would fold weights away from their names. ONNX Runtime optimises on loading.
-        program = torch.onnx.export(network, kwargs=example, dynamic_shapes=shapes, optimize=False, verbose=False)
+        program = torch.onnx.export(
+            network, kwargs=example, output_names=heads, dynamic_shapes=shapes, optimize=False, verbose=False
+        )
     assert program is not None
     return program.model_proto
 
@@ -54,13 +59,15 @@ def export(
     path: Path,
 ) -> None:
     """Weights are stored in half precision, and computed with in single."""
-    model = _trace(network.cpu().eval(), example, free_axes)
+    with torch.no_grad():
+        heads = list(network.cpu().eval()(**example))
+    model = _trace(network, example, free_axes, heads)
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         del part.metadata_props[:]  # stack traces, with the trainer's file paths
     del graph.value_info[:]
     _halve_weights(graph, set(network.state_dict()))
-    described = {"format": FORMAT_VERSION, "sakiyomi": __version__} | description
+    described = {"format": FORMAT_VERSION, "sakiyomi": __version__, "heads": heads} | description
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(described)})
     write_atomically(path, model.SerializeToString())
 

@@ -7,7 +7,20 @@ from torch.nn import functional
 MASKED = -1e4  # a logit that softmax turns into exactly zero, in every precision
 
 
-class Block(nn.Module):
+class Hidden(nn.Module):
+    """A layer between a network's input and output layers. Muon trains the matrices of these."""
+
+
+class Dense(Hidden):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(inputs, outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.gelu(self.linear(x))
+
+
+class Block(Hidden):
     """A pre-norm Transformer layer."""
 
     def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
@@ -16,13 +29,16 @@ class Block(nn.Module):
         self.attention_norm, self.feed_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.attention_in, self.attention_out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.feed_in, self.feed_out = nn.Linear(width, hidden), nn.Linear(hidden, width)
-        self.dropout = nn.Dropout(dropout)
+        self.attention_weights, self.dropout = nn.Softmax(-1), nn.Dropout(dropout)
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:  # [B, N, width], [B, 1, 1, N]
         query, key, value = (
             self.attention_in(self.attention_norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         )
-        mixed = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))  # [B, heads, N, _]
+        if x.is_cuda:
+            mixed = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
+        else:  # the fused CPU kernel is far slower on sequences this short
+            mixed = self.attention_weights(bias.add(query @ key.mT, alpha=query.shape[3] ** -0.5)) @ value
         x = x + self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
         return x + self.dropout(self.feed_out(functional.gelu(self.feed_in(self.feed_norm(x)))))
 
@@ -37,7 +53,9 @@ class Encoder(nn.Module):
 
     def forward(self, x: Tensor, length: Tensor) -> Tensor:  # [B, N, width], [B]
         padding = torch.arange(x.shape[1], device=x.device) >= length[:, None]
-        bias = (padding * MASKED)[:, None, None]
+        if x.is_cpu and torch.is_autocast_enabled("cpu"):  # half the memory to pass through between the layers
+            x = x.to(torch.get_autocast_dtype("cpu"))
+        bias = (padding * MASKED).to(x.dtype)[:, None, None]
         for block in self.blocks:
             x = block(x, bias)
         return self.norm(x)

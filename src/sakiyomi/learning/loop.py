@@ -22,7 +22,7 @@ from sakiyomi.terminal import stderr
 CHECKPOINT_NAME = "checkpoint.safetensors"
 _REPORT_SECONDS = 2.0
 
-Forward = Callable[..., Tensor]
+Forward = Callable[..., dict[str, Tensor]]
 
 
 class Task(Protocol):
@@ -40,6 +40,14 @@ def pick_device(name: str) -> torch.device:
     except (RuntimeError, AssertionError) as error:
         raise UsageError(f"cannot train on device {name!r}: {str(error).splitlines()[0]}") from None
     return device
+
+
+def _pick_precision(name: str, device: torch.device) -> torch.dtype:
+    if name != "auto":
+        return getattr(torch, name)
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 @contextmanager
@@ -64,13 +72,14 @@ class Trainer:
         self.task, self.settings, self.folder = task, settings, folder
         self.device = pick_device(settings.device)
         self.network = network.to(self.device)
-        self.optimizers = make_optimizers(network, settings)
+        self.precision = _pick_precision(settings.precision, self.device)
+        self.optimizers = make_optimizers(network, settings, self.precision)
         self.checkpoint = folder / CHECKPOINT_NAME
         self.position = (
             load_checkpoint(self.checkpoint, network, self.optimizers) if self.checkpoint.exists() else Position()
         )
         self._training_pass = torch.compile(network, dynamic=True) if settings.compile else network
-        self._bfloat16 = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        self._clock = time.process_time if settings.clock == "cpu" else time.monotonic
 
     @property
     def progress(self) -> float:
@@ -78,12 +87,12 @@ class Trainer:
         by_time = self.position.seconds / 60 / self.settings.minutes if self.settings.minutes else 0.0
         return min(1.0, max(by_steps, by_time))
 
-    def _forward(self, **inputs: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+    def _forward(self, **inputs: Tensor) -> dict[str, Tensor]:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
             return (self._training_pass if self.network.training else self.network)(**inputs)
 
     def _step(self) -> Tensor:
-        settings, position, started = self.settings, self.position, time.monotonic()
+        settings, position, started = self.settings, self.position, self._clock()
         torch.manual_seed(hash((settings.seed, position.step)))  # dropout, too, resumes exactly
         total = torch.zeros((), device=self.device)
         for loss in self.task.losses(self._forward, position.step, self.device):
@@ -97,7 +106,7 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
         position.step += 1
-        position.seconds += time.monotonic() - started
+        position.seconds += self._clock() - started
         return total / settings.batch_size
 
     def _save(self) -> None:

@@ -29,8 +29,9 @@ class ModelFile:
             is_newer = self.description["format"] > FORMAT_VERSION
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise MalformedError(f"{path}: not a sakiyomi model file, or a damaged one") from error
+        self._inputs = [one.name for one in self._session.get_inputs()]
         if is_newer:
             raise UnsupportedError(f"{path}: the model has format {self.description['format']}; upgrade sakiyomi")
 
-    def run(self, inputs: dict[str, Array]) -> Array:
-        return self._session.run(None, inputs)[0]
+    def run(self, inputs: dict[str, Array], heads: list[str]) -> list[Array]:
+        return self._session.run(heads, {name: inputs[name] for name in self._inputs})

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from sakiyomi.learning.layers import Block
+from sakiyomi.learning.layers import Hidden
 from sakiyomi.learning.settings import Training
 
 _MOMENTUM = 0.95
@@ -28,10 +28,11 @@ def _orthogonalize(matrices: Tensor) -> Tensor:  # [count, rows, columns]
 class Muon(torch.optim.Optimizer):
     """Orthogonalised momentum, scaled to share AdamW's learning rate.
 
-    PyTorch's own computes in bfloat16, which is twenty times slower than float32 on many CPUs.
+    PyTorch's own always computes in bfloat16, which is twenty times slower than float32 on many CPUs.
     """
 
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, precision: torch.dtype) -> None:
+        self.precision = precision
         by_shape = defaultdict(list)
         for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
@@ -44,18 +45,21 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 directions.append(matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM))
-            for matrix, update in zip(group["params"], _orthogonalize(torch.stack(directions)), strict=True):
+            updates = _orthogonalize(torch.stack(directions).to(self.precision))
+            for matrix, update in zip(group["params"], updates, strict=True):
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+                matrix.add_(update, alpha=-group["lr"] * 0.2 * max(update.shape) ** 0.5)
 
 
-def make_optimizers(network: nn.Module, settings: Training) -> list[torch.optim.Optimizer]:
-    """Muon, where asked for, takes the matrices of the Transformer blocks; AdamW takes the rest."""
-    blocks = [module for module in network.modules() if isinstance(module, Block) and settings.optimizer == "muon"]
+def make_optimizers(
+    network: nn.Module, settings: Training, precision: torch.dtype = torch.float32
+) -> list[torch.optim.Optimizer]:
+    """Muon, where asked for, takes the matrices of the hidden layers; AdamW takes the rest."""
+    blocks = [module for module in network.modules() if isinstance(module, Hidden) and settings.optimizer == "muon"]
     matrices = [weight for block in blocks for weight in block.parameters() if weight.ndim == 2]
     rest = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
     adamw = torch.optim.AdamW(rest, weight_decay=settings.weight_decay, fused=True)
-    return [adamw, Muon(matrices, settings.weight_decay)] if matrices else [adamw]
+    return [adamw, Muon(matrices, settings.weight_decay, precision)] if matrices else [adamw]
 
 
 def learning_rate(settings: Training, step: int, progress: float) -> float:

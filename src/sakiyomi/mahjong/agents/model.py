@@ -1,5 +1,6 @@
 """Trained models, run without PyTorch."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,30 @@ import numpy as np
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.model_file import ModelFile
 from sakiyomi.mahjong.agents.agent import BatchAgent
-from sakiyomi.mahjong.agents.flow import always_winning, choose, settled_actions
+from sakiyomi.mahjong.agents.flow import choose, settled_actions, with_win_rule
 from sakiyomi.mahjong.features.observe import ENCODERS, Observation, by_length, observe
+from sakiyomi.mahjong.features.safety import Ground, grounds
 from sakiyomi.mahjong.rules.actions import ACTIONS
 from sakiyomi.structs import Array, select
 
 _SHIPPED = Path(__file__).parent.parent / "models"
 _ROWS_PER_RUN = 32  # small enough to stay in the CPU's cache
+
+
+def _sigmoid(logits: Array) -> Array:
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+_LINKS: dict[str, Callable[[Array], Array]] = {
+    "policy": np.exp,
+    "tenpai": _sigmoid,
+    "waits": _sigmoid,
+    "risk": _sigmoid,
+    "cost": lambda values: 1000 * np.exp(values),
+    "outcome": lambda logits: np.exp(logits - np.logaddexp.reduce(logits, 1, keepdims=True)),
+    "gain": lambda values: 1000 * values,
+    "confidence": _sigmoid,
+}
 
 
 def shipped_models() -> dict[str, Path]:
@@ -37,27 +55,41 @@ class Model(BatchAgent):
         if self.description.get("game") != "mahjong":
             raise MalformedError(f"{self.path}: not a mahjong model")
         self.features = str(self.description.get("features"))
+        self.heads = [head for head in _LINKS if head in self.description.get("heads", ())]
         if self.features not in ENCODERS:
             raise UnsupportedError(f"{self.path}: the model needs the features {self.features!r}; upgrade sakiyomi")
 
     def observe(self, tables: Array, hands: Array) -> Observation:
         return observe(self.features, tables, hands)
 
+    def outputs(self, observation: Observation, heads: list[str]) -> dict[str, Array]:
+        """What the network's heads give for at least one row."""
+        outputs: dict[str, Array] = {}
+        for rows, group in by_length(observation, _ROWS_PER_RUN):
+            for head, values in zip(heads, self._file.run(group, heads), strict=True):
+                if head not in outputs:
+                    outputs[head] = np.empty((len(observation["legal"]), *values.shape[1:]), np.float32)
+                outputs[head][rows] = values
+        return outputs
+
     def network_policy(self, observation: Observation) -> Array:
         """The network's probability for each action [rows, 85], given that the seat does not win."""
-        policy = np.zeros((len(observation["legal"]), ACTIONS), np.float32)
-        for rows, group in by_length(observation, _ROWS_PER_RUN):
-            policy[rows] = np.exp(self._file.run(group))
-        return policy
+        return np.exp(self.outputs(observation, ["policy"]).get("policy", np.empty((0, ACTIONS))))
 
-    def policy(self, observation: Observation) -> Array:
-        """The probability of each action [rows, 85]. A model always wins when it can."""
-        return always_winning(self.network_policy(observation), observation["legal"])
+    def policy(self, tables: Array, hands: Array) -> Array:
+        """The probability of each action [rows, 85]. A win is taken or left by rule."""
+        return with_win_rule(self.network_policy(self.observe(tables, hands)), tables, hands)
+
+    def predict(self, tables: Array, hands: Array) -> dict[str, Array]:
+        """All that the model's heads say, as probabilities and points. `policy` is the network's, with no win."""
+        outputs = self.outputs(self.observe(tables, hands), self.heads)
+        found = {head: _LINKS[head](values) for head, values in outputs.items()}
+        if "risk" in found:
+            found["risk"][grounds(tables, hands) == Ground.GENBUTSU] = 0
+        return found
 
     def act_on(self, tables: Array, hands: Array) -> Array:
-        actions = settled_actions(hands)
-        if len(open_rows := np.flatnonzero(actions < 0)):
-            actions[open_rows] = choose(
-                self.network_policy(self.observe(select(tables, open_rows), select(hands, open_rows)))
-            )
+        actions = settled_actions(tables, hands)
+        if len(rows := np.flatnonzero(actions < 0)):
+            actions[rows] = choose(self.network_policy(self.observe(select(tables, rows), select(hands, rows))))
         return actions

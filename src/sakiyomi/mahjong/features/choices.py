@@ -9,15 +9,16 @@ from typing import Annotated
 import numpy as np
 
 from sakiyomi.kernels import clear_record, copy_record, count_bits, has, kernel, lowest_bit
-from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, best_discard, set_unseen, value_honours
+from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, best_discard, set_outlook, value_honours
 from sakiyomi.mahjong.features.reading import Reading, read_seat, two_sided_shapes
+from sakiyomi.mahjong.features.rivers import RiverSuit, fill_river
 from sakiyomi.mahjong.features.situation import Situation, fill_situation, order_by_threat
 from sakiyomi.mahjong.rules.actions import CALLS, DISCARDS, Move, describe_action
 from sakiyomi.mahjong.rules.events import Event, Kind, played_tile
 from sakiyomi.mahjong.rules.legality import swap_kinds
 from sakiyomi.mahjong.rules.scoring import melded_kinds
 from sakiyomi.mahjong.rules.shanten import add_tile, distinct_tiles, remove_tile, shanten
-from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind, visible_copies
+from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind
 from sakiyomi.mahjong.rules.tiles import (
     EAST,
     FIRST_RED,
@@ -295,11 +296,7 @@ def _compare(tokens: list[ChoiceToken], count: int, best: Prospect) -> None:
 def _prepare(table: Table, hand: Hand, scratch: _Scratch) -> None:
     clear_record(scratch)
     outlook = scratch.outlook
-    outlook.seat = hand.seat
-    copy_record(outlook.table, table)
-    copy_record(outlook.tiles, hand.tiles)
-    for kind in range(KINDS):
-        set_unseen(outlook, kind, 4 - hand.tiles.counts[kind] - visible_copies(table, kind))
+    set_outlook(outlook, table, hand)
     for index in range(table.indicator_count):
         scratch.dora[dora_after(table.indicators[index])] += 1
     for seat in range(4):
@@ -343,20 +340,43 @@ def _encode(
 
 @kernel
 def _encode_all(
-    tables: Array, hands: Array, scratch: Array, situations: Array, tokens: Array, actions: Array, lengths: Array
+    tables: Array,
+    hands: Array,
+    scratches: Array,
+    situations: Array,
+    tokens: Array,
+    actions: Array,
+    kinds: Array,
+    lengths: Array,
+    rivers: Array,
+    ranks: Array,
 ) -> None:
+    scratch = scratches[0]
     for row in range(len(tables)):
-        lengths[row] = _encode(tables[row], hands[row], scratch[0], situations[row], tokens[row], actions[row])
+        table, hand = tables[row], hands[row]
+        lengths[row] = _encode(table, hand, scratch, situations[row], tokens[row], actions[row])
+        for index in range(lengths[row]):
+            kinds[row, index] = kind_of(actions[row, index] if actions[row, index] < TILES else table.last.tile)
+        for rank in range(3):
+            seat = scratch.opponents[rank]
+            ranks[row, (seat - hand.seat - 1) & 3] = rank
+            fill_river(
+                table, hand, seat, scratch.readings[seat], scratch.outlook.unseen, scratch.dora, rivers[row, rank]
+            )
 
 
 def encode_choices(tables: Array, hands: Array) -> dict[str, Array]:
     rows = len(tables)
     situations, tokens = Situation.zeros(rows), ChoiceToken.zeros((rows, MAX_CHOICES))
     actions, lengths = np.full((rows, MAX_CHOICES), Move.WIN, np.int64), np.zeros(rows, np.int64)
-    _encode_all(tables, hands, _Scratch.zeros(), situations, tokens, actions, lengths)
+    kinds, rivers, ranks = np.full_like(actions, HIDDEN), RiverSuit.zeros((rows, 3, 4)), np.zeros((rows, 3), np.int64)
+    _encode_all(tables, hands, _Scratch.zeros(), situations, tokens, actions, kinds, lengths, rivers, ranks)
     return {
         "situation": flatten(situations, np.int8),
+        "rivers": flatten(rivers, np.int8),
+        "threat_rank": ranks,  # of each opponent in turn order
         "sequence": flatten(tokens, np.int8),
         "sequence_actions": actions,
+        "sequence_kinds": kinds,
         "length": lengths,
     }

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from sakiyomi.kernels import count_bits, has, kernel, lowest_bit
-from sakiyomi.mahjong.rules.scoring import base_points, count_dora, melded_kinds, melded_red_fives, score_tiles
+from sakiyomi.kernels import copy_record, count_bits, has, kernel, lowest_bit
+from sakiyomi.mahjong.rules.scoring import base_points, known_dora, melded_kinds, score_tiles
 from sakiyomi.mahjong.rules.shanten import (
     Concealed,
     accepts,
@@ -17,7 +17,7 @@ from sakiyomi.mahjong.rules.shanten import (
     shanten_of_keys,
     spare_kinds,
 )
-from sakiyomi.mahjong.rules.state import Table, round_wind, seat_wind
+from sakiyomi.mahjong.rules.state import Hand, Table, round_wind, seat_wind, visible_copies
 from sakiyomi.mahjong.rules.tiles import DRAGONS, HONOURS, KINDS, ORPHANS, SUIT
 from sakiyomi.mahjong.rules.yaku import han_of
 from sakiyomi.structs import Int8, Int64, Struct
@@ -82,6 +82,15 @@ def set_unseen(outlook: Outlook, kind: int, copies: int) -> None:
 
 
 @kernel
+def set_outlook(outlook: Outlook, table: Table, hand: Hand) -> None:
+    outlook.seat = hand.seat
+    copy_record(outlook.table, table)
+    copy_record(outlook.tiles, hand.tiles)
+    for kind in range(KINDS):
+        set_unseen(outlook, kind, 4 - hand.tiles.counts[kind] - visible_copies(table, kind))
+
+
+@kernel
 def best_discard(outlook: Outlook, kinds: int, goal: int) -> tuple[int, int]:
     """Among these kinds, the discard with the widest ukeire at `goal` shanten, and that ukeire; -1 if none."""
     tiles, melds = outlook.tiles, outlook.table.players[outlook.seat].meld_count
@@ -96,12 +105,13 @@ def best_discard(outlook: Outlook, kinds: int, goal: int) -> tuple[int, int]:
 
 
 @kernel
-def _dora_count(outlook: Outlook) -> int:
-    table, player = outlook.table, outlook.table.players[outlook.seat]
-    dora = count_bits(outlook.tiles.reds) + melded_red_fives(player)
-    for index in range(table.indicator_count):
-        dora += count_dora(player, outlook.tiles, table.indicators[index])
-    return dora
+def ron_bases(table: Table, seat: int, tiles: Concealed, winning: int) -> tuple[int, int]:
+    """The base points of a ron, with riichi if the hand is closed, and without; 0 where there is no yaku."""
+    yaku, fu = score_tiles(table, seat, tiles, winning, False, 0)
+    is_open = table.players[seat].is_open
+    han = han_of(yaku, is_open) + known_dora(table, seat, tiles)
+    quiet = base_points(yaku, han, fu) if yaku else 0
+    return quiet if is_open else base_points(yaku, han + 1, fu), quiet
 
 
 @kernel
@@ -116,13 +126,11 @@ def _appraise_tenpai(outlook: Outlook) -> tuple[float, float, float, float, floa
         waits &= waits - 1
         share = outlook.unseen[kind] / live
         add_tile(tiles, kind)
-        yaku, fu = score_tiles(outlook.table, outlook.seat, tiles, kind, False, 0)
-        han = han_of(yaku, player.is_open) + _dora_count(outlook)
+        base, quiet_base = ron_bases(outlook.table, outlook.seat, tiles, kind)
         remove_tile(tiles, kind)
-        quiet = base_points(yaku, han, fu) if yaku else 0
-        with_yaku += share * (yaku != 0)
-        quiet_value += share * quiet
-        value += share * (quiet if player.is_open else base_points(yaku, han + 1, fu))
+        with_yaku += share * (quiet_base != 0)
+        quiet_value += share * quiet_base
+        value += share * base
     return 1.0 * (live >= _GOOD_WAIT), with_yaku, 1.0 * furiten, value, quiet_value
 
 
@@ -237,6 +245,6 @@ def appraise(outlook: Outlook, best_shanten: int, prospect: Prospect) -> None:
     prospect.regular_shanten = regular_shanten(tiles, melds)
     prospect.seven_pairs_shanten = min(seven_pairs_shanten(tiles, melds), _FAR)
     prospect.orphans_shanten = min(orphans_shanten(tiles, melds), _FAR)
-    prospect.dora = _dora_count(outlook)
+    prospect.dora = known_dora(outlook.table, outlook.seat, tiles)
     _measure_yaku(outlook, prospect)
     _search_draws(outlook, now, now == best_shanten and now <= 2, prospect)

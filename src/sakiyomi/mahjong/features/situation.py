@@ -91,7 +91,7 @@ def _in_units(points: int, unit: int) -> int:
 
 
 @kernel
-def _summarise(table: Table, hand: Hand, seat: int, reading: Reading, summary: SeatSummary) -> None:
+def summarise(table: Table, hand: Hand, seat: int, reading: Reading, summary: SeatSummary) -> None:
     player, melded = table.players[seat], melded_kinds(table.players[seat])
     for index in range(3):
         summary.relative_seat[index] = int(seat == (hand.seat + 1 + index) & 3)
@@ -146,6 +146,6 @@ def fill_situation(table: Table, hand: Hand, readings: list[Reading], opponents:
             token.longest_suit = max(token.longest_suit, size)
         else:
             token.honour_tiles = size
-    _summarise(table, hand, hand.seat, readings[hand.seat], token.own)
+    summarise(table, hand, hand.seat, readings[hand.seat], token.own)
     for index in range(3):
-        _summarise(table, hand, opponents[index], readings[opponents[index]], token.opponents[index])
+        summarise(table, hand, opponents[index], readings[opponents[index]], token.opponents[index])

@@ -1,7 +1,5 @@
 """What every network shares: turning the heads' logits into one distribution over the legal actions."""
 
-from typing import ClassVar
-
 import torch
 from torch import Tensor, nn
 
@@ -13,10 +11,10 @@ _TSUMOGIRI, _RIICHI, _CHI, _WIN, _NINE, _PASS, _KAN = (
     int(Move[name]) for name in ("TSUMOGIRI", "RIICHI", "CHI", "WIN", "NINE_TERMINALS", "PASS", "KAN")
 )
 
+Heads = dict[str, Tensor]  # `policy` is log-probabilities; the others are described in docs/models.md
+
 
 class Network(nn.Module):
-    features: ClassVar[str]
-
     def calibrate(self, observation: dict[str, Tensor]) -> None:
         """Take what a new network needs from a sample of its inputs."""
 

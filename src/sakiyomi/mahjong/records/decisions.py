@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from sakiyomi.errors import IllegalError
+from sakiyomi.mahjong.records.hindsight import Hindsight
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.replay import Choice, Fault, Replay, replay_game
 from sakiyomi.mahjong.rules.events import HandLog
@@ -21,24 +22,28 @@ class Decisions:
     tables: Array  # of Table
     hands: Array  # of Hand
     choices: Array  # of Choice
+    hindsight: Array  # of Hindsight; empty unless it was asked for
 
     @classmethod
-    def empty(cls, capacity: int) -> Self:
-        return cls(Table.zeros(capacity), Hand.zeros(capacity), Choice.zeros(capacity))
+    def empty(cls, capacity: int, hindsight: bool) -> Self:
+        return cls(
+            Table.zeros(capacity), Hand.zeros(capacity), Choice.zeros(capacity), Hindsight.zeros(capacity * hindsight)
+        )
 
     def __len__(self) -> int:
         return len(self.choices)
 
     def __getitem__(self, rows: slice | Array) -> "Decisions":
-        return Decisions(select(self.tables, rows), select(self.hands, rows), select(self.choices, rows))
+        arrays = (self.tables, self.hands, self.choices, self.hindsight)
+        return Decisions(*(select(array, rows) if len(array) else array for array in arrays))
 
 
 class Replayer:
     """Replays games one after another, and gathers their decisions until `capacity` is reached."""
 
-    def __init__(self, capacity: int = 0) -> None:
+    def __init__(self, capacity: int = 0, *, hindsight: bool = False) -> None:
         self._replays = Replay.zeros()
-        self._buffer = Decisions.empty(capacity)
+        self._buffer = Decisions.empty(capacity, hindsight)
         self.state = self._replays[0]  # a Replay
 
     def run(
@@ -55,7 +60,8 @@ class Replayer:
         state["remainder"], state["stride"], state["salt"] = share
         state["referee"]["table"]["options"] = record.rules.options
         state["referee"]["upcoming"] = record.opening.start
-        return Fault(replay_game(self._replays, record.hands, recomputed, buffer.tables, buffer.hands, buffer.choices))
+        outputs = buffer.tables, buffer.hands, buffer.choices, buffer.hindsight
+        return Fault(replay_game(self._replays, record.hands, recomputed, *outputs))
 
     @property
     def room(self) -> int:
@@ -73,9 +79,9 @@ def most_decisions(record: Record) -> int:
     return 3 * int(record.hands["event_count"].sum())
 
 
-def decisions_of(record: Record, seats: int = ALL_SEATS) -> Decisions:
+def decisions_of(record: Record, seats: int = ALL_SEATS, *, hindsight: bool = False) -> Decisions:
     """The decisions of some seats, given as a mask. The game need not be over."""
-    replayer = Replayer(most_decisions(record))
+    replayer = Replayer(most_decisions(record), hindsight=hindsight)
     if len(record.hands) and replayer.run(record, seats=seats) not in (Fault.NONE, Fault.GAME_NOT_OVER):
         raise IllegalError("the game breaks the rules; `check` says where")
     return replayer.take()

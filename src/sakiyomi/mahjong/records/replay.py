@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import Annotated
 
 from sakiyomi.kernels import copy_record, count_bits, has, kernel, scramble
+from sakiyomi.mahjong.records.hindsight import Hindsight, look_at_opponents, note_outcome
 from sakiyomi.mahjong.rules.actions import DISCARDS, Move, action_of, is_legal
 from sakiyomi.mahjong.rules.events import MAX_EVENTS, MAX_INDICATORS, HandLog, Kind, is_kan, same_event
 from sakiyomi.mahjong.rules.referee import Referee, acting_seat, answer, deal
@@ -109,7 +110,14 @@ def _logged_action(referee: Referee, log: HandLog, at: int, seat: int) -> tuple[
 
 
 @kernel
-def _replay_hand(replay: Replay, log: HandLog, tables: list[Table], hands: list[Hand], choices: list[Choice]) -> Fault:
+def _replay_hand(
+    replay: Replay,
+    log: HandLog,
+    tables: list[Table],
+    hands: list[Hand],
+    choices: list[Choice],
+    hindsight: list[Hindsight],
+) -> Fault:
     referee = replay.referee
     if not _rebuild_wall(replay, log):
         return Fault.TOO_MANY_COPIES
@@ -146,6 +154,8 @@ def _replay_hand(replay: Replay, log: HandLog, tables: list[Table], hands: list[
                 copy_record(hands[replay.kept], hand)
                 choice = choices[replay.kept]
                 choice.hand, choice.event, choice.action = replay.hand, replay.event, action
+                if len(hindsight):
+                    look_at_opponents(referee, seat, hindsight[replay.kept])
                 replay.kept += 1
         answer(referee, seat, action)
 
@@ -158,6 +168,7 @@ def replay_game(
     tables: Rows[Table],
     hands: Rows[Hand],
     choices: Rows[Choice],
+    hindsight: Rows[Hindsight],
 ) -> int:
     """Replay from `referee.upcoming`, writing the referee's own logs where `recomputed` has room. Returns a Fault."""
     replay = replays[0]
@@ -166,9 +177,12 @@ def replay_game(
         replay.hand = index
         if index > 0 and replay.referee.ending == Ending.OVER:
             return Fault.GAME_WAS_OVER.value
-        fault = _replay_hand(replay, logs[index], tables, hands, choices)
+        first_row = replay.kept
+        fault = _replay_hand(replay, logs[index], tables, hands, choices, hindsight)
         if fault != Fault.NONE:
             return fault.value
+        for row in range(first_row, min(replay.kept, len(hindsight))):
+            note_outcome(replay.referee.log, hands[row].seat, hindsight[row])
         if index < len(recomputed):
             copy_record(recomputed[index], replay.referee.log)
     return (Fault.GAME_NOT_OVER if replay.referee.ending == Ending.PLAY_ON else Fault.NONE).value

@@ -14,7 +14,7 @@ def play_demo(model: Model, seed: int | None) -> Game:
     while not game.over:
         actions = {}
         for seat in game.legal_actions():
-            policy = model.policy(game.observe(seat, model.features))
+            policy = model.policy(*game.state(seat))
             actions[seat] = choose(policy)[0] if seat else dice.choices(range(policy.shape[1]), policy[0])[0]
         game.step(actions)
     return game

@@ -115,6 +115,6 @@ def _decision(found: Decisions, row: int, policy: Array, preferred: int) -> Deci
 def review_game(record: Record, seat: int, model: Model) -> Review:
     """Review one seat of a checked or engine-played game."""
     found = decisions_of(record, 1 << seat)
-    policy = model.policy(model.observe(found.tables, found.hands))
+    policy = model.policy(found.tables, found.hands)
     decisions = [_decision(found, row, policy[row], preferred) for row, preferred in enumerate(choose(policy).tolist())]
     return Review(seat, record.names[seat], decisions)

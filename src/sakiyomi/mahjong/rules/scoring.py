@@ -215,6 +215,15 @@ def melded_red_fives(player: Player) -> int:
 
 
 @kernel
+def known_dora(table: Table, seat: int, tiles: Concealed) -> int:
+    """Dora and red fives, in the hand and its melds."""
+    dora = count_bits(tiles.reds) + melded_red_fives(table.players[seat])
+    for index in range(table.indicator_count):
+        dora += count_dora(table.players[seat], tiles, table.indicators[index])
+    return dora
+
+
+@kernel
 def base_points(yaku: int, han: int, fu: int) -> int:
     """What each non-dealer pays for a non-dealer's self-draw, before rounding."""
     if yaku & YAKUMAN:
@@ -222,3 +231,21 @@ def base_points(yaku: int, han: int, fu: int) -> int:
     if han >= 6:
         return MANGAN * (8 if han >= YAKUMAN_HAN else 6 if han >= 11 else 4 if han >= 8 else 3) // 2
     return min(MANGAN, fu << (han + 2))
+
+
+@kernel
+def round_up(points: int) -> int:
+    return (points + 99) // 100 * 100
+
+
+@kernel
+def ron_payment(table: Table, winner: int, base: int) -> int:
+    return round_up(base * (6 if winner == table.dealer else 4))
+
+
+@kernel
+def ron_points(table: Table, seat: int, tiles: Concealed, winning: int, given: int) -> int:
+    """What a ron with these complete tiles pays before ura dora, honba and sticks; 0 without a yaku."""
+    yaku, fu = score_tiles(table, seat, tiles, winning, False, given)
+    han = han_of(yaku, table.players[seat].is_open) + known_dora(table, seat, tiles)
+    return ron_payment(table, seat, base_points(yaku, han, fu)) if yaku else 0

@@ -6,7 +6,16 @@ import numpy as np
 
 from sakiyomi.kernels import clear_record, count_bits, has, kernel, lowest_bit
 from sakiyomi.mahjong.rules.events import MAX_INDICATORS, NOBODY, Event, Kind, Result, Start
-from sakiyomi.mahjong.rules.scoring import MANGAN, base_points, circumstances, count_dora, melded_red_fives, score_tiles
+from sakiyomi.mahjong.rules.scoring import (
+    MANGAN,
+    base_points,
+    circumstances,
+    count_dora,
+    melded_red_fives,
+    ron_payment,
+    round_up,
+    score_tiles,
+)
 from sakiyomi.mahjong.rules.shanten import add_tile, count_of, remove_tile
 from sakiyomi.mahjong.rules.state import RIICHI_STICK, Hand, Table, place_of
 from sakiyomi.mahjong.rules.tiles import HIDDEN, ORPHANS, TILES, kind_of
@@ -52,14 +61,9 @@ def _pay(result: Result, payer: int, payee: int, points: int) -> None:
 
 
 @kernel
-def _round_up(points: int) -> int:
-    return (points + 99) // 100 * 100
-
-
-@kernel
 def _share(table: Table, payer: int, winner: int, base: int) -> int:
     """What one seat pays for a self-draw."""
-    return _round_up(base * (2 if table.dealer == payer or table.dealer == winner else 1))
+    return round_up(base * (2 if table.dealer == payer or table.dealer == winner else 1))
 
 
 @kernel
@@ -103,7 +107,7 @@ def settle_win(table: Table, hand: Hand, win: Event, ura: Rows[int], takes_bonus
                 result.points += _share(table, payer, winner, base)
                 _pay(result, payer if liable == NOBODY else liable, winner, _share(table, payer, winner, base) + honba)
     else:
-        result.points = _round_up(base * (6 if winner == table.dealer else 4))
+        result.points = ron_payment(table, winner, base)
         _pay(result, win.source, winner, result.points // 2)
         _pay(result, win.source if liable == NOBODY else liable, winner, result.points // 2 + 3 * honba)
     result.deltas[winner] += RIICHI_STICK * table.sticks * int(takes_bonus)

@@ -24,9 +24,10 @@ _tables = load_tables()
 _shape_by_key = linked_array("shape", _tables["shape"])
 _joined_shape = linked_array("joined", _tables["joined"])
 _shanten_by_shape = linked_array("shanten", _tables["shanten"])
+_missing_by_shape = linked_array("missing", _tables["missing"])
 _MEMO_BITS = 16
 _memo = linked_array("suit_memo", np.zeros(1 << _MEMO_BITS, np.int64))  # a question, then its 18-bit answer
-_KEY_DIGIT = np.array([5 ** (kind % 9) for kind in range(KINDS)])
+KEY_DIGIT = np.array([5 ** (kind % 9) for kind in range(KINDS)])
 _ALL_KINDS = (1 << KINDS) - 1
 OUT_OF_REACH = 13  # the shanten of a closed-only form once there is a meld
 
@@ -47,7 +48,7 @@ def add_tile(tiles: Concealed, tile: int) -> None:
     kind = kind_of(tile)
     tiles.counts[kind] += 1
     tiles.size += 1
-    tiles.keys[kind // 9] += _KEY_DIGIT[kind]
+    tiles.keys[kind // 9] += KEY_DIGIT[kind]
     tiles.paired |= tiles.held & (1 << kind)
     tiles.held |= 1 << kind
     tiles.reds |= int(tile >= FIRST_RED) << tile
@@ -58,7 +59,7 @@ def remove_tile(tiles: Concealed, tile: int) -> None:
     kind = kind_of(tile)
     tiles.counts[kind] -= 1
     tiles.size -= 1
-    tiles.keys[kind // 9] -= _KEY_DIGIT[kind]
+    tiles.keys[kind // 9] -= KEY_DIGIT[kind]
     tiles.paired &= ~(int(tiles.counts[kind] < 2) << kind)
     tiles.held &= ~(int(tiles.counts[kind] < 1) << kind)
     tiles.reds &= ~(1 << tile)
@@ -107,6 +108,13 @@ def shanten_of_keys(man: int, pin: int, sou: int, honours: int, melds: int) -> i
     return _shanten_by_shape()[shape * 5 + melds]
 
 
+@inlined_kernel
+def missing_tiles(keys: list[int], pairs: int, melds: int) -> int:
+    """How many tiles these lack for so many melds, with or without a pair."""
+    shape = join(join(shape_of(0, keys[0]), shape_of(1, keys[1])), join(shape_of(2, keys[2]), shape_of(3, keys[3])))
+    return _missing_by_shape()[shape * 10 + pairs * 5 + melds]
+
+
 @kernel
 def regular_shanten(tiles: Concealed, melds: int) -> int:
     return shanten_of_keys(tiles.keys[0], tiles.keys[1], tiles.keys[2], tiles.keys[3], melds)
@@ -144,8 +152,8 @@ def _probe_suit(suit: int, key: int, others: int, melds: int) -> int:
     digits = key
     for rank in range(min(9, KINDS - 9 * suit)):
         digits, count = divmod(digits, 5)
-        more = join(others, shape_of(suit, key + _KEY_DIGIT[rank] * int(count < 4)))
-        fewer = join(others, shape_of(suit, key - _KEY_DIGIT[rank] * int(count > 0)))
+        more = join(others, shape_of(suit, key + KEY_DIGIT[rank] * int(count < 4)))
+        fewer = join(others, shape_of(suit, key - KEY_DIGIT[rank] * int(count > 0)))
         ranks |= int(_shanten_by_shape()[more * 5 + melds] < now) << rank
         ranks |= int(count > 0 and _shanten_by_shape()[fewer * 5 + melds] == now) << (9 + rank)
     return ranks
@@ -183,7 +191,7 @@ def _regular_changes(keys: tuple[int, int, int, int], melds: int) -> tuple[int, 
 @inlined_kernel
 def _without(tiles: Concealed, kind: int) -> tuple[tuple[int, int, int, int], int, int]:
     """The keys and the held and paired kinds, were a tile of this kind gone; as they are for HIDDEN."""
-    suit, digit, count = (-1, 0, 4) if kind == HIDDEN else (kind // 9, _KEY_DIGIT[kind], tiles.counts[kind] + 0)
+    suit, digit, count = (-1, 0, 4) if kind == HIDDEN else (kind // 9, KEY_DIGIT[kind], tiles.counts[kind] + 0)
     man, pin = tiles.keys[0] - digit * int(suit == 0), tiles.keys[1] - digit * int(suit == 1)
     sou, honours = tiles.keys[2] - digit * int(suit == 2), tiles.keys[3] - digit * int(suit == 3)
     return (man, pin, sou, honours), tiles.held & ~(int(count == 1) << kind), tiles.paired & ~(int(count == 2) << kind)

@@ -65,6 +65,7 @@ def _build() -> dict[str, Array]:
         "shape": np.searchsorted(shapes, by_key).astype(np.uint8),  # [key]
         "joined": joined.ravel(),  # [shape, shape]
         "shanten": (_decode(shapes)[:4:-1].T - 1).astype(np.int8).ravel(),  # [shape, melds already made]
+        "missing": _decode(shapes).T.astype(np.int8).ravel(),  # [shape, pairs, melds]
     }
 
 

@@ -43,6 +43,8 @@ class Batches:
         seed: int = 0,
         splits: range = range(SPLITS),
         games: int | None = None,
+        *,
+        hindsight: bool = False,
     ) -> None:
         self.store, self.features, self.size, self.seed, self.splits = store, features, size, seed, splits
         self.games = len(store) if games is None else games
@@ -50,7 +52,7 @@ class Batches:
         if not self.decisions:
             raise UsageError(f"{store.path}: no games to train on")
         self._steps_per_fill = max(1, min(_BUFFER_ROWS, self.decisions) // size)
-        self._replayer = Replayer(self._steps_per_fill * size)
+        self._replayer = Replayer(self._steps_per_fill * size, hindsight=hindsight)
         self._fill_number = -1
 
     def _fill(self, number: int) -> None:
@@ -69,8 +71,11 @@ class Batches:
         self._buffer, self._fill_number = self._replayer.take(), number
         self._order = np.random.default_rng([self.seed, number, 1]).permutation(rows).reshape(-1, self.size)
 
-    def __getitem__(self, step: int) -> tuple[Observation, Array]:
+    def decisions_at(self, step: int) -> Decisions:
         number, batch = divmod(step, self._steps_per_fill)
         if number != self._fill_number:
             self._fill(number)
-        return labelled(self.features, self._buffer[self._order[batch]])
+        return self._buffer[self._order[batch]]
+
+    def __getitem__(self, step: int) -> tuple[Observation, Array]:
+        return labelled(self.features, self.decisions_at(step))

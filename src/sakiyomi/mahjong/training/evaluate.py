@@ -3,26 +3,30 @@
 from collections.abc import Iterable
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
+from sakiyomi.mahjong.agents.flow import as_modelled
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.sources import Findings, map_games
+from sakiyomi.mahjong.rules.actions import legal_mask
 from sakiyomi.mahjong.training.agreement import Agreement, tally
-from sakiyomi.mahjong.training.batches import labelled
+from sakiyomi.mahjong.training.calibration import Calibration, tally_calibration
 from sakiyomi.structs import Array
 from sakiyomi.workers import Advance, ignore
 
 _load_model = lru_cache(maxsize=1)(Model)  # once in each worker
 
 
-def _tally_game(path: Path, player: str | None, game: Checked, source: str) -> Array | None:
+def _tally_game(path: Path, player: str | None, game: Checked, source: str) -> tuple[Array, dict[str, Array]] | None:
     seats = sum(1 << seat for seat, name in enumerate(game.record.names) if player in (None, name))
-    if not seats:
+    if not seats or not len(decisions := decisions_of(game.record, seats, hindsight=True)):
         return None
-    model, decisions = _load_model(path), decisions_of(game.record, seats)
-    observation, actions = labelled(model.features, decisions)
-    return tally(decisions, observation["legal"], actions, model.network_policy(observation))
+    actions = as_modelled(decisions.choices["action"].astype(int), decisions.hands["drawn"])
+    found = _load_model(path).predict(decisions.tables, decisions.hands)
+    agreement = tally(decisions, legal_mask(decisions.hands), actions, found["policy"])
+    return agreement, tally_calibration(decisions, actions, found)
 
 
 def evaluate(
@@ -31,12 +35,13 @@ def evaluate(
     player: str | None = None,
     workers: int = 1,
     advance: Advance = ignore,
-) -> tuple[Agreement, Findings]:
-    """A model's agreement with every seat of these games, or with one player's."""
+) -> tuple[dict[str, Any], Findings]:
+    """A model's agreement with every seat of these games, or with one player's, and its calibration."""
     _load_model.cache_clear()
-    agreement, findings = Agreement(), Findings()
+    agreement, calibration, findings = Agreement(), Calibration(), Findings()
     tally_game = partial(_tally_game, _load_model(model).path, player)
     for game in map_games(tally_game, paths, findings, workers, advance, chunk=8, local=2):
         if game is not None:
-            agreement.add(game)
-    return agreement, findings
+            agreement.add(game[0])
+            calibration.add(game[1])
+    return {"games": agreement.games, **agreement.report(), "calibration": calibration.report()}, findings

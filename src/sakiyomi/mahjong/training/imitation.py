@@ -10,9 +10,9 @@ from sakiyomi.learning.loop import Forward
 from sakiyomi.mahjong.features.observe import Observation, by_length
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.record import Record
-from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import Batches, labelled
+from sakiyomi.mahjong.training.losses import hidden_labels, hidden_loss, imitation_loss
 
 
 def as_tensors(observation: Observation, device: torch.device | str = "cpu") -> dict[str, Tensor]:
@@ -24,11 +24,15 @@ class Imitation:
         self.batches, self.validation, self.micro_batch = batches, validation, micro_batch
 
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
-        observation, actions = self.batches[step]
+        decisions = self.batches.decisions_at(step)
+        observation, actions = labelled(self.batches.features, decisions)
         for rows, group in by_length(observation, self.micro_batch):
-            played = torch.from_numpy(actions[rows]).to(device, non_blocking=True)
-            log_policy = forward(**as_tensors(group, device))
-            yield torch.nn.functional.nll_loss(log_policy, played, ignore_index=Move.WIN, reduction="sum")
+            inputs = as_tensors(group, device)
+            heads = forward(**inputs)
+            loss = imitation_loss(heads, torch.from_numpy(actions[rows]).to(device, non_blocking=True), inputs["legal"])
+            if "risk" in heads:
+                loss = loss + hidden_loss(heads, as_tensors(hidden_labels(decisions.hindsight[rows]), device))
+            yield loss
 
     def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         agreement = Agreement()
@@ -37,7 +41,7 @@ class Imitation:
             observation, actions = labelled(self.batches.features, decisions)
             policy = np.zeros(observation["legal"].shape, np.float32)
             for rows, group in by_length(observation, self.micro_batch):
-                policy[rows] = forward(**as_tensors(group, device)).exp().cpu().numpy()
+                policy[rows] = forward(**as_tensors(group, device))["policy"].exp().cpu().numpy()
             agreement.add(tally(decisions, observation["legal"], actions, policy))
         report = agreement.report()
         figures = {f"discard_{name}": report["discard"][name] for name in ("loss", "top1")}

@@ -3,28 +3,15 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 
 from sakiyomi.errors import UsageError
 from sakiyomi.learning.settings import Training
+from sakiyomi.mahjong.networks.shapes import Architecture
 
 _NAMED = Path(__file__).parent / "recipes"
-Size = Annotated[int, msgspec.Meta(ge=1, le=16384)]
-
-
-class Architecture(msgspec.Struct, forbid_unknown_fields=True):
-    architecture: Literal["v3", "chooser"]
-    width: Size
-    layers: Size
-    heads: Size
-    hidden: Size  # of the feed-forward layers
-    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
-
-    def __post_init__(self) -> None:
-        if self.width % self.heads:
-            raise ValueError("heads must divide width")
 
 
 class Data(msgspec.Struct, forbid_unknown_fields=True):
@@ -62,7 +49,11 @@ def _read(name: str) -> dict[str, Any]:
         return settings
     if str(base := settings.pop("base")) not in named:
         raise UsageError(f"{path}: base must be one of: {', '.join(sorted(named))}")
-    return _merged(_read(base), settings)
+    inherited = _read(base)
+    architecture, network = inherited["network"]["architecture"], settings.get("network")
+    if isinstance(network, dict) and network.get("architecture", architecture) != architecture:
+        del inherited["network"]  # another architecture has other sizes
+    return _merged(inherited, settings)
 
 
 def load_recipe(

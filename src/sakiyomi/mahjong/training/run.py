@@ -17,18 +17,28 @@ from sakiyomi.learning.loop import CHECKPOINT_NAME, Trainer, pick_device
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.features.observe import Observation
 from sakiyomi.mahjong.networks.chooser import Chooser
+from sakiyomi.mahjong.networks.flat import Flat
+from sakiyomi.mahjong.networks.naga import Naga
 from sakiyomi.mahjong.networks.policy import Network
+from sakiyomi.mahjong.networks.shapes import Architecture, ChooserShape, FlatShape, NagaShape, SuphxShape, V3Shape
+from sakiyomi.mahjong.networks.suphx import Suphx
 from sakiyomi.mahjong.networks.v3 import V3
 from sakiyomi.mahjong.records.pack import pack
 from sakiyomi.mahjong.records.store import SPLITS, Store, is_store
 from sakiyomi.mahjong.training.batches import Batches
 from sakiyomi.mahjong.training.imitation import Imitation, as_tensors
-from sakiyomi.mahjong.training.recipe import Architecture, Recipe
+from sakiyomi.mahjong.training.recipe import Recipe
 from sakiyomi.terminal import printable, stderr
 
 FORMAT_VERSION = 1
 PLAN_NAME = "run.json"
-_ARCHITECTURES: dict[str, type[Network]] = {"v3": V3, "chooser": Chooser}
+_ARCHITECTURES: dict[type, type[Network]] = {
+    V3Shape: V3,
+    ChooserShape: Chooser,
+    FlatShape: Flat,
+    SuphxShape: Suphx,
+    NagaShape: Naga,
+}
 _CALIBRATION_ROWS = 4096
 
 
@@ -44,10 +54,10 @@ class Plan(msgspec.Struct):
 
 
 def build_network(shape: Architecture) -> Network:
-    return _ARCHITECTURES[shape.architecture](shape.width, shape.layers, shape.heads, shape.hidden, shape.dropout)
+    return _ARCHITECTURES[type(shape)](shape)
 
 
-def _architecture_of(model: Model) -> Architecture:
+def architecture_of(model: Model) -> Architecture:
     try:
         return msgspec.convert(model.description.get("network"), Architecture)
     except msgspec.ValidationError as error:
@@ -57,7 +67,7 @@ def _architecture_of(model: Model) -> Architecture:
 def load_network(name: str | Path) -> Network:
     """A shipped or exported model as a PyTorch module."""
     model = Model(name)
-    network = build_network(_architecture_of(model))
+    network = build_network(architecture_of(model))
     load_weights(network, model.path)
     return network.eval()
 
@@ -65,19 +75,14 @@ def load_network(name: str | Path) -> Network:
 def export_network(
     network: Network, shape: Architecture, sample: Observation, details: dict[str, Any], path: Path
 ) -> None:
-    longest = sample["length"].argmax()
+    longest = int(sample["length"].argmax()) if "length" in sample else 0
     example = {name: array[[longest] * 3] for name, array in sample.items()}
     free_axes = {name: (0, 1) if name.startswith("sequence") else (0,) for name in example}
-    description = {
-        "game": "mahjong",
-        "features": network.features,
-        "heads": ["policy"],
-        "network": msgspec.to_builtins(shape),
-    }
+    description = {"game": "mahjong", "features": shape.features, "network": msgspec.to_builtins(shape)}
     export(network, as_tensors(example), free_axes, description | details, path)
 
 
-def _packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
+def packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
     """The store that holds these games, packed into the run's folder unless they are one store already."""
     if len(paths) == 1 and is_store(paths[0]):
         return str(paths[0].resolve())
@@ -107,11 +112,11 @@ def train(
     pick_device(recipe.training.device)
     if init is not None:
         model = Model(init)
-        shape = msgspec.structs.replace(_architecture_of(model), dropout=recipe.network.dropout)
+        shape = msgspec.structs.replace(architecture_of(model), dropout=recipe.network.dropout)
         recipe, init = msgspec.structs.replace(recipe, network=shape), str(model.path.resolve())
     try:
-        store = _packed(data, folder, "games", workers)
-        validation_store = _packed(validation, folder, "validation", workers) if validation else None
+        store = packed(data, folder, "games", workers)
+        validation_store = packed(validation, folder, "validation", workers) if validation else None
         with Store(folder / store) as games:
             plan = Plan(recipe, store, len(games), validation_store, init)
     except BaseException:  # leave the folder empty again, so that the command can be repeated
@@ -136,7 +141,7 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         raise UsageError(f"{folder} was started with other settings; resume it without any, or start a run with --init")
     recipe, settings = plan.recipe, plan.recipe.training
     torch.manual_seed(settings.seed)
-    network = build_network(recipe.network)
+    network, features = build_network(recipe.network), recipe.network.features
     with Store(folder / plan.store) as store, Store(folder / (plan.validation_store or plan.store)) as other:
         held_out = range(0 if plan.validation_store else math.ceil(recipe.data.held_out * SPLITS))
         splits = range(held_out.stop, SPLITS)
@@ -144,13 +149,24 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         records = filter(None, (other.read(index, held_out or splits) for index in games))
         validation = list(islice(records, recipe.data.validation_games))
 
-        sample, _ = Batches(store, network.features, _CALIBRATION_ROWS, settings.seed, splits, plan.games)[0]
+        sample, _ = Batches(store, features, _CALIBRATION_ROWS, settings.seed, splits, plan.games)[0]
         if not (folder / CHECKPOINT_NAME).exists():
             load_weights(network, Path(plan.init)) if plan.init else network.calibrate(as_tensors(sample))
-        batches = Batches(store, network.features, settings.batch_size, settings.seed, splits, plan.games)
+        batches = Batches(
+            store,
+            features,
+            settings.batch_size,
+            settings.seed,
+            splits,
+            plan.games,
+            hindsight=isinstance(network, Chooser),
+        )
         trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
-        stderr().print(f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device}")
+        precision = str(trainer.precision).removeprefix("torch.")
+        stderr().print(
+            f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device} in {precision}"
+        )
         figures = trainer.run()
     outcome = {
         "parameters": parameters,
