@@ -1,6 +1,10 @@
 """Rigged walls and scripted play."""
 
+import base64
+import gzip
+import json
 import random
+import re
 from collections import Counter
 from functools import cache
 
@@ -80,6 +84,10 @@ def of_type(game, kind):
 
 def types(game):
     return [event["type"] for event in game.events()]
+
+
+def page_data(page):
+    return json.loads(gzip.decompress(base64.b64decode(re.search(rb'data-packed="([^"]*)"', page)[1])))
 
 
 def lively_actions(game, dice):

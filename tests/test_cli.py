@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import lively_game, play, play_out, rig
+from helpers import lively_game, page_data, play, play_out, rig
 
 from sakiyomi.mahjong import Game, Rules
 from sakiyomi.mahjong.records.mjai_writer import write_mjai
@@ -15,12 +15,15 @@ from sakiyomi.mahjong.records.mjai_writer import write_mjai
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_demo_runs_without_pytorch():
+def test_the_demo_runs_without_pytorch_and_leaves_a_report(tmp_path):
+    (tmp_path / "sakiyomi-demo.html").write_text("mine")
     hide = "import sys; sys.modules.update(torch=None, onnx=None); from sakiyomi.cli import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", hide, "demo", "--seed", "1"], capture_output=True, text=True, check=True
+        [sys.executable, "-c", hide, "demo", "--seed", "1"], capture_output=True, text=True, check=True, cwd=tmp_path
     )
     assert "agrees with the model on" in done.stdout
+    assert done.stdout.endswith("sakiyomi-demo-2.html\n")
+    assert page_data((tmp_path / "sakiyomi-demo-2.html").read_bytes())["decisions"]
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "python.md"])
@@ -51,7 +54,7 @@ def test_review_finds_a_blunder(run, tmp_path):
     (tmp_path / "game.mjson").write_bytes(write_mjai(game.record()))
     listing, _, summary = run("review", tmp_path / "game.mjson").stdout.partition("disagreements:")
     assert re.search(r"\*  1  234567m345p5567s4z +drew 4z +4p +\| riichi \d+%.* 4p 0%", listing)
-    assert "; the model prefers" in summary
+    assert "The model prefers" in summary
 
 
 def test_the_seat_comes_from_the_file_name_or_a_player(run, logs, tmp_path):

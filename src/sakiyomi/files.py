@@ -30,7 +30,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def create_first_free(paths: Iterable[Path], content: bytes) -> None:
+def create_first_free(paths: Iterable[Path], content: bytes) -> Path:
     """Write to the first path that no one has taken, even with another process trying the same ones."""
     for path in paths:
         try:
@@ -42,7 +42,8 @@ def create_first_free(paths: Iterable[Path], content: bytes) -> None:
         except BaseException:
             path.unlink()
             raise
-        return
+        return path
+    raise FileExistsError
 
 
 def read_versioned(path: Path, shape: type[Stored], newest_format: int) -> Stored:

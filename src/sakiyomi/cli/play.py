@@ -100,7 +100,9 @@ def server(
     room: str = "default",
     game_type: Length = GameType.ONE_KYOKU,
     games: Annotated[str, typer.Option(help="A number, infinite, or auto: one game with four players.")] = "auto",
-    log_dir: Annotated[Path | None, typer.Option("--log_dir", "--log-dir", help="For a .mjson of each game.")] = None,
+    log_dir: Annotated[
+        Path | None, typer.Option("--log_dir", "--log-dir", help="For each game's log and viewer.")
+    ] = None,
     tables: Annotated[
         int | None,
         typer.Option(

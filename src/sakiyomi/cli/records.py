@@ -22,13 +22,13 @@ def check(paths: Logs, workers: Workers = CORES, as_json: AsJson = False) -> Non
 
 @app.command()
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="SRC", help="A log, a folder of logs, or a packed store.")],
-    target: Annotated[Path, typer.Argument(metavar="DST", help="A .mjson, .mjai, .jsonl or .json file, or a folder.")],
+    source: Annotated[str, typer.Argument(metavar="SRC", help="A log, a Tenhou link, a folder or a packed store.")],
+    target: Annotated[Path, typer.Argument(metavar="DST", help="A .mjson or .html file, or a folder.")],
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Write logs as mjai lines."""
+    """Write logs as mjai lines, or a game as a page to step through."""
     from sakiyomi.mahjong.records.convert import convert_games
 
     with counting("games") as advance:

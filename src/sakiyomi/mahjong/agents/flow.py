@@ -10,10 +10,10 @@ from sakiyomi.mahjong.rules.state import Hand, Table, place_of
 from sakiyomi.mahjong.rules.tiles import HIDDEN
 from sakiyomi.structs import Array, Struct
 
-_NO_URA = np.full(MAX_INDICATORS, HIDDEN, np.int8)
+NO_URA = np.full(MAX_INDICATORS, HIDDEN, np.int8)
 
 
-class _Supposed(Struct):
+class Supposed(Struct):
     """Scratch: the table after a win."""
 
     win: Event
@@ -23,10 +23,15 @@ class _Supposed(Struct):
 
 
 @kernel
-def _ends_in_last_place(table: Table, hand: Hand, ura: Array, supposed: _Supposed) -> bool:
+def suppose_win(table: Table, hand: Hand, ura: Array, supposed: Supposed) -> None:
     describe_action(table, hand, Move.WIN, supposed.win)
     clear_result(supposed.result)
     settle_win(table, hand, supposed.win, ura, True, supposed.result)
+
+
+@kernel
+def _ends_in_last_place(table: Table, hand: Hand, ura: Array, supposed: Supposed) -> bool:
+    suppose_win(table, hand, ura, supposed)
     copy_record(supposed.table, table)
     for seat in range(4):
         supposed.table.players[seat].score += supposed.result.deltas[seat]
@@ -44,7 +49,7 @@ def _mark_wins(tables: Array, hands: Array, ura: Array, supposed: Array, wins: A
 def takes_win(tables: Array, hands: Array) -> Array:
     """The win rule: every win but one that, counted without ura dora, ends the game with the seat in last place."""
     wins = np.zeros(len(hands), np.bool_)
-    _mark_wins(tables, hands, _NO_URA, _Supposed.zeros(), wins)
+    _mark_wins(tables, hands, NO_URA, Supposed.zeros(), wins)
     return wins
 
 

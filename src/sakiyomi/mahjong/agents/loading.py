@@ -22,6 +22,10 @@ _is_file = os.path.isfile  # unlike Path.is_file, it takes a command that is too
 _PYTHON_AGENT = re.compile(r"(.+\.py|[\w.]+):([^\W\d]\w*)")
 
 
+def built_in_agents() -> list[str]:
+    return [*shipped_models(), *_RULE_BASED]
+
+
 def names_agent(name: str) -> bool:
     """Whether this is meant as an agent of ours, rather than as an outside command."""
     if name.removeprefix("mjai-") in _RULE_BASED or name in shipped_models():
@@ -56,7 +60,7 @@ def load_agent(name: str) -> Agent:
     if python := _PYTHON_AGENT.fullmatch(name):
         return _python_agent(*python.groups())
     if not names_agent(name) and not _is_file(name):
-        known = ", ".join([*_RULE_BASED, *shipped_models()])
+        known = ", ".join(built_in_agents())
         raise UsageError(f"{name}: no such agent; give a model file, FILE.py:NAME or one of: {known}")
     return Model(name)
 

@@ -1,6 +1,7 @@
 """Trained models, run without PyTorch."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,7 @@ def model_path(name: str | Path) -> Path:
 class Model(BatchAgent):
     def __init__(self, name: str | Path = "default", threads: int = 1) -> None:
         self.path = model_path(name)
+        self.name = self.path.resolve().parent.name if self.path.name == "model.onnx" else self.path.stem
         self._file = ModelFile(self.path, threads)
         self.description = self._file.description
         if self.description.get("game") != "mahjong":
@@ -93,3 +95,6 @@ class Model(BatchAgent):
         if len(rows := np.flatnonzero(actions < 0)):
             actions[rows] = choose(self.network_policy(self.observe(select(tables, rows), select(hands, rows))))
         return actions
+
+
+shared_model = lru_cache(maxsize=1)(Model)  # for jobs, so that each worker loads a model once

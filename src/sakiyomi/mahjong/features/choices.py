@@ -9,16 +9,15 @@ from typing import Annotated
 import numpy as np
 
 from sakiyomi.kernels import clear_record, copy_record, count_bits, has, kernel, lowest_bit
-from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, best_discard, set_outlook, value_honours
+from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, make_meld, set_outlook, value_honours
 from sakiyomi.mahjong.features.reading import Reading, read_seat, two_sided_shapes
 from sakiyomi.mahjong.features.rivers import RiverSuit, fill_river
 from sakiyomi.mahjong.features.situation import Situation, fill_situation, order_by_threat
-from sakiyomi.mahjong.rules.actions import CALLS, DISCARDS, Move, describe_action
-from sakiyomi.mahjong.rules.events import Event, Kind, played_tile
-from sakiyomi.mahjong.rules.legality import swap_kinds
+from sakiyomi.mahjong.rules.actions import CALLS, DISCARDS, Move
+from sakiyomi.mahjong.rules.events import Event
 from sakiyomi.mahjong.rules.scoring import melded_kinds
 from sakiyomi.mahjong.rules.shanten import add_tile, distinct_tiles, remove_tile, shanten
-from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind
+from sakiyomi.mahjong.rules.state import Hand, Table, round_wind, seat_wind
 from sakiyomi.mahjong.rules.tiles import (
     EAST,
     FIRST_RED,
@@ -206,19 +205,8 @@ def _fill_tile(table: Table, hand: Hand, scratch: _Scratch, tile: int, token: Ch
 @kernel
 def _appraise_call(table: Table, hand: Hand, scratch: _Scratch, action: int, prospect: Prospect) -> None:
     """The prospect after a call and the widest discard."""
-    outlook, call = scratch.outlook, scratch.call
-    describe_action(table, hand, action, call)
-    add_meld(outlook.table, call)
-    for index in range(4):
-        if played_tile(call, index) != HIDDEN:
-            remove_tile(outlook.tiles, played_tile(call, index))
-    goal = max(0, shanten(outlook.tiles, outlook.table.players[hand.seat].meld_count))
-    if call.kind != Kind.OPEN_KAN:
-        allowed, discard = outlook.tiles.held & ~swap_kinds(call.base, kind_of(call.tile), call.kind == Kind.CHI), -1
-        for loss in range(3):
-            if discard < 0:
-                discard, _ = best_discard(outlook, allowed, goal + loss)
-        remove_tile(outlook.tiles, discard if discard >= 0 else lowest_bit(outlook.tiles.held))
+    outlook = scratch.outlook
+    goal, _ = make_meld(outlook, table, hand, action, scratch.call)
     appraise(outlook, goal, prospect)
     copy_record(outlook.tiles, hand.tiles)
     copy_record(outlook.table, table)

@@ -43,6 +43,13 @@ class _Level(Struct):
     keys: Annotated[list[Int32], 4]  # of the held tiles that later groups can use
 
 
+class Mean(Struct):
+    """Sums over the wins that have a yaku, each weighted by the ways to reach it."""
+
+    ways: Float
+    points: Float
+
+
 class Search(Struct):
     """Points are for a ron, before ura dora. They are listed by depth from 1, then by kind."""
 
@@ -50,8 +57,8 @@ class Search(Struct):
     points: Annotated[list[Annotated[list[Int32], KINDS]], MAX_DEPTH]  # the most, with riichi if the hand is closed
     quiet_points: Annotated[list[Annotated[list[Int32], KINDS]], MAX_DEPTH]  # without
     ways: Float  # sets of unseen tiles that lead to a target
-    winning_ways: Float  # those with a yaku
-    total_points: Float  # over those
+    mean: Mean
+    quiet_mean: Mean
     reached: Int64  # kinds that have points at the current depth
     target: Concealed
     levels: Annotated[list[_Level], 8]
@@ -72,6 +79,14 @@ def _compare(outlook: Outlook, target: Concealed) -> tuple[int, int, float]:
 
 
 @kernel
+def _count_win(outlook: Outlook, base: int, ways: float, mean: Mean) -> int:
+    points = ron_payment(outlook.table, outlook.seat, base)
+    mean.ways += ways * (points > 0)
+    mean.points += ways * points
+    return points
+
+
+@kernel
 def _score_target(outlook: Outlook, search: Search, depth: int, reserve: int) -> None:
     """Credit a target to the kinds that it lets go or, in a hand with nothing to discard, to those that it needs."""
     target = search.target
@@ -88,11 +103,9 @@ def _score_target(outlook: Outlook, search: Search, depth: int, reserve: int) ->
     while needed:
         base, quiet_base = ron_bases(outlook.table, outlook.seat, target, lowest_bit(needed))
         needed &= needed - 1
-        points = ron_payment(outlook.table, outlook.seat, base)
-        most, most_quiet = max(most, points), max(most_quiet, ron_payment(outlook.table, outlook.seat, quiet_base))
+        most = max(most, _count_win(outlook, base, ways, search.mean))
+        most_quiet = max(most_quiet, _count_win(outlook, quiet_base, ways, search.quiet_mean))
         search.ways += ways
-        search.winning_ways += ways * (points > 0)
-        search.total_points += ways * points
         search.work -= _SCORING_WORK
     search.reached |= credited if most else 0
     while credited:

@@ -3,12 +3,16 @@
 from typing import Annotated
 
 from sakiyomi.kernels import copy_record, count_bits, has, kernel, lowest_bit
+from sakiyomi.mahjong.rules.actions import describe_action
+from sakiyomi.mahjong.rules.events import Event, Kind, is_kan, played_tile
+from sakiyomi.mahjong.rules.legality import swap_kinds
 from sakiyomi.mahjong.rules.scoring import base_points, known_dora, melded_kinds, score_tiles
 from sakiyomi.mahjong.rules.shanten import (
     Concealed,
     accepts,
     add_tile,
     after_discard,
+    count_of,
     orphans_shanten,
     regular_shanten,
     remove_tile,
@@ -17,8 +21,8 @@ from sakiyomi.mahjong.rules.shanten import (
     shanten_of_keys,
     spare_kinds,
 )
-from sakiyomi.mahjong.rules.state import Hand, Table, round_wind, seat_wind, visible_copies
-from sakiyomi.mahjong.rules.tiles import DRAGONS, HONOURS, KINDS, ORPHANS, SUIT
+from sakiyomi.mahjong.rules.state import Hand, Table, add_meld, round_wind, seat_wind, visible_copies
+from sakiyomi.mahjong.rules.tiles import DRAGONS, HIDDEN, HONOURS, KINDS, ORPHANS, SUIT, kind_of, red_five
 from sakiyomi.mahjong.rules.yaku import han_of
 from sakiyomi.structs import Int8, Int64, Struct
 
@@ -102,6 +106,30 @@ def best_discard(outlook: Outlook, kinds: int, goal: int) -> tuple[int, int]:
         ukeire = live_tiles(outlook, accepted) if left == goal else -1
         best, widest = kind if ukeire > widest else best, max(ukeire, widest)
     return best, widest
+
+
+@kernel
+def make_meld(outlook: Outlook, table: Table, hand: Hand, action: int, meld: Event) -> tuple[int, int]:
+    """Play a call or a kan in the outlook, and then the widest discard if one is due.
+
+    Returns the shanten before that discard, and its tile or HIDDEN.
+    """
+    describe_action(table, hand, action, meld)
+    add_meld(outlook.table, meld)
+    for index in range(4):
+        if played_tile(meld, index) != HIDDEN:
+            remove_tile(outlook.tiles, played_tile(meld, index))
+    goal = max(0, shanten(outlook.tiles, outlook.table.players[hand.seat].meld_count))
+    if is_kan(meld.kind):
+        return goal, HIDDEN
+    allowed, kind = outlook.tiles.held & ~swap_kinds(meld.base, kind_of(meld.tile), meld.kind == Kind.CHI), -1
+    for loss in range(3):
+        if kind < 0:
+            kind, _ = best_discard(outlook, allowed, goal + loss)
+    kind = kind if kind >= 0 else lowest_bit(outlook.tiles.held)
+    tile = kind if count_of(outlook.tiles, kind) else red_five(kind)
+    remove_tile(outlook.tiles, tile)
+    return goal, tile
 
 
 @kernel

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from sakiyomi.errors import UsageError
-from sakiyomi.files import create_first_free
+from sakiyomi.files import create_first_free, write_atomically
 from sakiyomi.mahjong.agents.loading import display_name, load_agent, names_agent, warm_up
 from sakiyomi.mahjong.agents.simple import TsumogiriAgent
 from sakiyomi.mahjong.mjai.commands import launched
@@ -21,8 +21,10 @@ from sakiyomi.mahjong.mjai.table import BuiltIn, Player, Table, Timeouts
 from sakiyomi.mahjong.play.dealing import checked_seed, nth_seed
 from sakiyomi.mahjong.play.game import Game
 from sakiyomi.mahjong.records.mjai_writer import encode_lines
+from sakiyomi.mahjong.records.scenes import viewer_data
 from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.settings import Rules
+from sakiyomi.pages.page import render_page
 
 _RENAMED = re.compile(r"(\S+) --name[= ]([^\s'\"]+)")
 
@@ -51,7 +53,8 @@ def _save_log(table: Table, folder: Path) -> None:
     """Named by the time, as the original server's are, with a number where games end in one second."""
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     paths = (folder / f"{stamp}{f'-{number}' * (number > 1)}.mjson" for number in count(1))
-    create_first_free(paths, encode_lines(table.log))
+    path = create_first_free(paths, encode_lines(table.log))
+    write_atomically(path.with_name(f"{path.name}.html"), render_page(viewer_data(table.game.record())))
 
 
 class Server:

@@ -15,12 +15,14 @@ from sakiyomi.mahjong.play.seat import Seat
 from sakiyomi.mahjong.records import mjai_writer
 from sakiyomi.mahjong.records.mjai_writer import Json
 from sakiyomi.mahjong.records.record import DEFAULT_NAMES, Record
+from sakiyomi.mahjong.records.scenes import hand_scenes
 from sakiyomi.mahjong.rules.events import Event, HandLog
 from sakiyomi.mahjong.rules.referee import Referee, answer, deal
 from sakiyomi.mahjong.rules.settings import Position, Rules, hand_name
 from sakiyomi.mahjong.rules.settlement import Ending, final_scores, places
 from sakiyomi.mahjong.rules.tiles import MJAI_NAMES, TILES, copies_of, parse_tiles
 from sakiyomi.mahjong.rules.wall import WALL_SIZE
+from sakiyomi.pages.page import notebook_frame
 from sakiyomi.structs import Array, Rows
 
 _DEAL_SHUFFLED, _DEAL_AS_LAID = -1, -2
@@ -167,6 +169,11 @@ class Game:
         hands = np.frombuffer(bytearray().join(self._finished), HandLog.dtype)
         return Record(self.rules, hands, self.names, tuple(self.scores) if self.over else None)
 
+    def hand_logs(self) -> Array:
+        """A HandLog for each hand, the one in progress included."""
+        current = [] if self.over else [self._referee["log"].tobytes()]
+        return np.frombuffer(bytearray().join([*self._finished, *current]), HandLog.dtype)
+
     def events(self, seat: int | None = None, start: int = 0) -> list[Json]:
         """The mjai events from number `start` on: all of them, or as one seat sees them."""
         hand, event = self._described
@@ -181,6 +188,10 @@ class Game:
         self._described = len(self._finished), event
         messages = self._messages[start:]
         return messages if seat is None else [mjai_writer.seen_by(seat, message) for message in messages]
+
+    def _repr_html_(self) -> str:
+        *_, scene = hand_scenes(self.hand_logs()[-1])
+        return notebook_frame({"page": "table", "scene": scene, "names": self.names, "seat": 0})
 
     def __repr__(self) -> str:
         table = self._referee["table"]

@@ -11,6 +11,8 @@ from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import Action, ActionLike, actions_at, match_action
 from sakiyomi.mahjong.play.following import DOUBTS, Doubt, follow, follow_deal
 from sakiyomi.mahjong.records.mjai_schema import Message, parse_message
+from sakiyomi.mahjong.records.record import DEFAULT_NAMES
+from sakiyomi.mahjong.records.scenes import present_scene
 from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.events import Event, EventTuple, Kind, Start
 from sakiyomi.mahjong.rules.settings import Position, Rules, hand_name
@@ -18,6 +20,7 @@ from sakiyomi.mahjong.rules.shanten import shanten, tile_list
 from sakiyomi.mahjong.rules.state import Hand, Table
 from sakiyomi.mahjong.rules.tiles import FIRST_RED, KIND_OF, MJAI_NAMES, format_tiles, sort_tiles, tiles_in
 from sakiyomi.mahjong.rules.wording import describe
+from sakiyomi.pages.page import notebook_frame
 from sakiyomi.structs import Array, select
 
 
@@ -130,6 +133,12 @@ class Seat:
     @property
     def waits(self) -> list[str]:
         return [MJAI_NAMES[tile] for tile in tiles_in(int(self._hands[0]["waits"]))]
+
+    def _repr_html_(self) -> str | None:
+        if not self._in_hand:
+            return None
+        scene = present_scene(self._tables[0], [self._hands[0]])
+        return notebook_frame({"page": "table", "scene": scene, "names": DEFAULT_NAMES, "seat": self.seat})
 
     def __repr__(self) -> str:
         table, tiles = self._tables[0], format_tiles(tile_list(self._hands[0]["tiles"]))

@@ -1,4 +1,4 @@
-"""Converting logs to mjai files."""
+"""Converting logs to mjai files, or one game to a page that shows it."""
 
 import gzip
 from collections.abc import Iterable
@@ -7,12 +7,19 @@ from pathlib import Path
 
 from sakiyomi.errors import UsageError
 from sakiyomi.files import replacing
-from sakiyomi.mahjong.records.check import Checked
+from sakiyomi.mahjong.records.check import Checked, check
 from sakiyomi.mahjong.records.mjai_writer import write_mjai
-from sakiyomi.mahjong.records.sources import Findings, map_games
+from sakiyomi.mahjong.records.scenes import viewer_data
+from sakiyomi.mahjong.records.sources import Findings, is_link, load_game, map_games
+from sakiyomi.pages.page import render_page
 from sakiyomi.workers import Advance, ignore
 
 _SUFFIXES = (".mjson", ".mjai", ".jsonl", ".json")
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def _is_mjai_file(target: Path) -> bool:
+    return target.name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not target.is_dir()
 
 
 def _as_mjai(game: Checked, source: str) -> tuple[str, bytes]:
@@ -32,24 +39,42 @@ def _mirrored(game: str, source: Path, target: Path) -> Path:
     return folder / f"{Path(name.removesuffix('.gz')).stem}{f'-{number}' if number else ''}.mjson"
 
 
+def _check_replacing(source: Path, target: Path, force: bool) -> None:
+    if target.exists() and (not force or (source.exists() and target.samefile(source))):
+        raise UsageError(f"{target} is the source" if force else f"{target} exists; add --force to replace it")
+
+
+def _convert_one(source: str | Path, target: Path, force: bool) -> Findings:
+    as_page = target.suffix.lower() in _PAGE_SUFFIXES
+    if not (as_page or _is_mjai_file(target)):
+        raise UsageError(f"{target}: name a file ending in .html, {', '.join(_SUFFIXES)}")
+    if Path(source).is_dir():
+        raise UsageError(f"{source} is a folder, and a page shows one game")
+    _check_replacing(Path(source), target, force)
+    game = check(load_game(source))
+    _write(target, [render_page(viewer_data(game.record)) if as_page else write_mjai(game.record)])
+    return Findings(1, game.decisions)
+
+
 def convert_games(
-    source: Path,
+    source: str | Path,
     target: Path,
     force: bool = False,
     workers: int = 1,
     advance: Advance = ignore,
 ) -> tuple[Findings, int]:
     """Write the valid games into one file, or one file each in a folder. Returns the findings and the games written."""
-    findings, written = Findings(), 0
+    if is_link(source) or target.suffix.lower() in _PAGE_SUFFIXES:
+        return _convert_one(source, target, force), 1
+    source, findings, written = Path(source), Findings(), 0
     games = map_games(_as_mjai, [source], findings, workers, advance)
-    if target.name.lower().removesuffix(".gz").endswith(_SUFFIXES) and not target.is_dir():
-        if target.exists() and (not force or target.samefile(source)):
-            raise UsageError(f"{target} is the source" if force else f"{target} exists; add --force to replace it")
+    if _is_mjai_file(target):
+        _check_replacing(source, target, force)
         if first := next(games, None):
             _write(target, (text for _, text in chain([first], games)))
         return findings, findings.games
     if target.suffix and not (target.is_dir() or source.is_dir()):
-        raise UsageError(f"{target}: convert writes mjai; name a folder, or a file ending in {', '.join(_SUFFIXES)}")
+        raise UsageError(f"{target}: name a folder, or a file ending in .html, {', '.join(_SUFFIXES)}")
     if source.is_dir() and target.resolve().is_relative_to(source.resolve()):
         raise UsageError(f"{target} is inside {source}; choose a folder elsewhere")
     taken = set()

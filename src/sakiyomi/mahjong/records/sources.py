@@ -19,11 +19,13 @@ from sakiyomi.mahjong.records.mjlog import read_mjlog
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.shuffle import check_shuffle
 from sakiyomi.mahjong.records.store import FILE_NAME, Store
+from sakiyomi.pages.page import PAGE_START
 from sakiyomi.workers import Advance, ignore, in_chunks, map_jobs
 
 MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
 _LOG_SUFFIXES = {".mjlog", ".xml", ".mjson", ".mjai", ".json", ".jsonl", ".gz"}
 _OWNER = re.compile(r"&tw=([0-3])")
+_LINK = re.compile(r"\s*(https?://|(www\.)?tenhou\.net/.*\?)", re.IGNORECASE)
 
 Value = TypeVar("Value")
 
@@ -74,20 +76,20 @@ def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
         yield from _sources_in(path, ())
 
 
-def _read_limited(stream: io.BufferedIOBase) -> bytes:
+def _read_limited(stream: io.BufferedIOBase, limit: int = MAX_FILE_BYTES) -> bytes:
     data = stream.read(2**16)
     if len(data) == 2**16:
-        data += stream.read(MAX_FILE_BYTES + 1 - len(data))
-    if len(data) > MAX_FILE_BYTES:
-        raise MalformedError(f"the file holds more than {MAX_FILE_BYTES >> 20} MB; split it")
+        data += stream.read(limit + 1 - len(data))
+    if len(data) > limit:
+        raise MalformedError(f"the file holds more than {limit >> 20} MB; split it")
     return data
 
 
-def read_games(data: bytes) -> Iterator[Record]:
+def read_games(data: bytes, limit: int = MAX_FILE_BYTES) -> Iterator[Record]:
     """The unchecked games in a file's bytes: mjlog or mjai lines, plain or gzipped."""
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = _read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+            data = _read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
         except (OSError, EOFError, zlib.error) as error:
             raise MalformedError(f"the gzip data is damaged or cut off ({error})") from None
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
@@ -105,6 +107,11 @@ def read_games(data: bytes) -> Iterator[Record]:
         raise _NotALogError("not a game log: expected Tenhou's mjlog or mjai lines, in UTF-8")
 
 
+def _owned(record: Record, name: str) -> Record:
+    owner = _OWNER.search(name)
+    return replace(record, owner=int(owner[1])) if owner else record
+
+
 def _records(source: Source) -> Iterator[tuple[str, Record]]:
     if source.game is not None:
         with Store(source.path) as store:
@@ -113,24 +120,44 @@ def _records(source: Source) -> Iterator[tuple[str, Record]]:
         return
     with source.path.open("rb") as stream:
         data = _read_limited(stream)
-    owner = _OWNER.search(source.path.name)
+    if source.found and data.startswith(PAGE_START):  # a viewer beside its log
+        return
     for index, record in enumerate(read_games(data)):
-        yield (
-            f"{source.path}#{index + 1}" if index else str(source.path),
-            replace(record, owner=int(owner[1])) if owner else record,
-        )
+        yield f"{source.path}#{index + 1}" if index else str(source.path), _owned(record, source.path.name)
 
 
-def load_game(path: Path) -> Record:
-    """The one game in a file, checked."""
+def _the_one(records: Iterator[Record], name: str) -> Record:
     try:
-        records = _records(Source(path))
-        _, record = next(records)
+        record = next(records)
         if next(records, None):
             raise UnsupportedError("the file holds several games; give one at a time")
         return check(record).record
     except SakiyomiError as error:
-        raise type(error)(f"{path}: {error}") from None
+        raise type(error)(f"{name}: {error}") from None
+
+
+def only_game(data: bytes, name: str, limit: int = MAX_FILE_BYTES) -> Record:
+    """The one game in a named file's bytes, checked."""
+    return _owned(_the_one(read_games(data, limit), name), name)
+
+
+def is_link(place: str | Path) -> bool:
+    return isinstance(place, str) and bool(_LINK.match(place))
+
+
+def linked_game(text: str) -> Record:
+    """The game of a Tenhou replay link, fetched and checked."""
+    from sakiyomi.mahjong.records import links  # urllib takes long to import
+
+    link = links.parse_link(text)
+    return replace(only_game(links.fetch_log(link.game), link.game), owner=link.seat)
+
+
+def load_game(place: str | Path) -> Record:
+    """The one game in a file or at a Tenhou link, checked."""
+    if is_link(place):
+        return linked_game(str(place))
+    return _the_one((record for _, record in _records(Source(Path(place)))), str(place))
 
 
 def _harvest(use: Callable[[Checked, str], Value], sources: list[Source]) -> tuple[Findings, list[Value]]:

@@ -19,6 +19,7 @@ from sakiyomi.mahjong.rules.tiles import (
     HIDDEN,
     KIND_OF,
     SHORT_NAMES,
+    TILES,
     format_tiles,
     parse_tiles,
     sort_tiles,
@@ -26,6 +27,7 @@ from sakiyomi.mahjong.rules.tiles import (
 )
 from sakiyomi.mahjong.rules.wording import yaku_name
 from sakiyomi.mahjong.rules.yaku import Yaku
+from sakiyomi.structs import Array
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,8 @@ def _meld(text: str, closed: bool) -> EventTuple:
     return EventTuple(kind, 0, kinds[0], 0, kinds[0], max(tiles) >= FIRST_RED)
 
 
-def _set_table(setting: Setting) -> Any:
-    table, seat = Table.zeros()[0], setting.seat_wind
+def _set_table(table: Any, setting: Setting) -> None:
+    seat = setting.seat_wind
     table["options"], table["round"], table["tiles_left"] = Rules().options, 4 * setting.round_wind, LIVE_TILES
     table["players"]["score"], table["players"]["discard_count"] = Position().scores, 1
     melds = [_meld(text, False) for text in setting.melds] + [_meld(text, True) for text in setting.closed_kans]
@@ -95,7 +97,6 @@ def _set_table(setting: Setting) -> Any:
         raise MalformedError("there are at most five dora indicators")
     player["riichi"], player["liable"] = setting.riichi, -1
     table["indicator_count"], table["indicators"][: len(indicators)] = len(indicators), indicators
-    return table
 
 
 def _score(table: Any, hand: Any, tile: int, self_draw: bool) -> Score | None:
@@ -110,8 +111,8 @@ def _score(table: Any, hand: Any, tile: int, self_draw: bool) -> Score | None:
     return Score(yaku, int(result["han"]), int(result["fu"]), int(result["points"]), payments)
 
 
-def analyse_hand(text: str, setting: Setting = Setting()) -> Analysis:
-    """Analyse tiles such as `234678m345p34099s`. A complete hand wins on the tile written last."""
+def set_position(text: str, setting: Setting) -> tuple[Array, Array]:
+    """A Table and a Hand, as batches of one."""
     tiles, declared = parse_tiles(text), [*setting.melds, *setting.closed_kans]
     if len(tiles) % 3 == 0 or len(tiles) + 3 * len(declared) > 14:
         raise MalformedError(f"a hand has 13 or 14 tiles, less three for each meld; {text!r} has {len(tiles)}")
@@ -120,10 +121,19 @@ def analyse_hand(text: str, setting: Setting = Setting()) -> Analysis:
     for tile, count in (copies + Counter(tile for tile in seen if tile >= FIRST_RED)).items():
         if count > (4 if tile < FIRST_RED else 1):
             raise MalformedError(f"a set does not have {count} of {SHORT_NAMES[tile]}")
-    table, hand, melds = _set_table(setting), Hand.zeros()[0], 4 - len(tiles) // 3
-    hand["seat"], held = setting.seat_wind, hand["tiles"]
+    tables, hands = Table.zeros(), Hand.zeros()
+    _set_table(tables[0], setting)
+    tables["visible"], hands["seat"] = np.bincount(seen[len(tiles) :], minlength=TILES), setting.seat_wind
     for tile in tiles:
-        add_tile(held, tile)
+        add_tile(hands[0]["tiles"], tile)
+    return tables, hands
+
+
+def analyse_hand(text: str, setting: Setting = Setting()) -> Analysis:
+    """Analyse tiles such as `234678m345p34099s`. A complete hand wins on the tile written last."""
+    (table,), (hand,) = set_position(text, setting)
+    tiles, held = parse_tiles(text), hand["tiles"]
+    melds, copies = 4 - len(tiles) // 3, held["counts"] + np.bincount(KIND_OF, table["visible"]).astype(int)
 
     def line(discard: int | None) -> Line:
         if discard is not None:
@@ -132,13 +142,13 @@ def analyse_hand(text: str, setting: Setting = Setting()) -> Analysis:
         if discard is not None:
             add_tile(held, discard)
         name = None if discard is None else SHORT_NAMES[discard]
-        return Line(name, now, sum(4 - copies[kind] for kind in accepted), format_tiles(accepted))
+        return Line(name, now, int((4 - copies[accepted]).sum()), format_tiles(accepted))
 
     if shanten(held, melds) >= 0:
         lines = [line(discard) for discard in sort_tiles(set(tiles))] if len(tiles) % 3 == 2 else [line(None)]
         lines.sort(key=lambda one: (one.shanten, -one.ukeire))
         return Analysis(format_tiles(tiles), lines[0].shanten, lines)
-    if len(declared) < melds:
+    if table["players"][setting.seat_wind]["meld_count"] < melds:
         raise MalformedError(f"{text!r} is complete, but its score depends on its {melds} meld(s): name them")
     tsumo = _score(table, hand, tiles[-1], True)
     remove_tile(held, tiles[-1])

@@ -1,12 +1,12 @@
 """Measuring a model against logs."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sakiyomi.mahjong.agents.flow import as_modelled
-from sakiyomi.mahjong.agents.model import Model
+from sakiyomi.mahjong.agents.model import shared_model
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.sources import Findings, map_games
@@ -16,15 +16,13 @@ from sakiyomi.mahjong.training.calibration import Calibration, tally_calibration
 from sakiyomi.structs import Array
 from sakiyomi.workers import Advance, ignore
 
-_load_model = lru_cache(maxsize=1)(Model)  # once in each worker
-
 
 def _tally_game(path: Path, player: str | None, game: Checked, source: str) -> tuple[Array, dict[str, Array]] | None:
     seats = sum(1 << seat for seat, name in enumerate(game.record.names) if player in (None, name))
     if not seats or not len(decisions := decisions_of(game.record, seats, hindsight=True)):
         return None
     actions = as_modelled(decisions.choices["action"].astype(int), decisions.hands["drawn"])
-    found = _load_model(path).predict(decisions.tables, decisions.hands)
+    found = shared_model(path).predict(decisions.tables, decisions.hands)
     agreement = tally(decisions, legal_mask(decisions.hands), actions, found["policy"])
     return agreement, tally_calibration(decisions, actions, found)
 
@@ -37,9 +35,9 @@ def evaluate(
     advance: Advance = ignore,
 ) -> tuple[dict[str, Any], Findings]:
     """A model's agreement with every seat of these games, or with one player's, and its calibration."""
-    _load_model.cache_clear()
+    shared_model.cache_clear()
     agreement, calibration, findings = Agreement(), Calibration(), Findings()
-    tally_game = partial(_tally_game, _load_model(model).path, player)
+    tally_game = partial(_tally_game, shared_model(model).path, player)
     for game in map_games(tally_game, paths, findings, workers, advance, chunk=8, local=2):
         if game is not None:
             agreement.add(game[0])
