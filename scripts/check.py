@@ -1,11 +1,22 @@
-"""The whole test suite: formatting, lint, types, the direction of imports, and pytest. Arguments go to pytest."""
+"""The whole test suite: formatting, lint, types, the direction of imports, and pytest. Arguments go to pytest.
 
+The browser tests run where `chromium` is on the path.
+"""
+
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 TOOLS = Path(sys.executable).parent
-COMMANDS = (["ruff", "format", "--check"], ["ruff", "check"], ["mypy"], ["lint-imports"], ["pytest", *sys.argv[1:]])
+SKIPPED = [] if shutil.which("chromium") else ["-m", "not browser"]
+COMMANDS = (
+    ["ruff", "format", "--check"],
+    ["ruff", "check"],
+    ["mypy"],
+    ["lint-imports"],
+    ["pytest", *SKIPPED, *sys.argv[1:]],
+)
 
 for tool, *arguments in COMMANDS:
     if status := subprocess.call([TOOLS / tool, *arguments], cwd=Path(__file__).parent.parent):

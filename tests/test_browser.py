@@ -142,8 +142,6 @@ def test_a_game_through_a_call_a_riichi_and_a_reload(open_page, site):
     page.get_by_role("button", name="New game").click()
     start("123567m345p2267s", "1z 2z 3z 5z 6z 1z 8s")
     page.click("[data-do=riichi]")
-    page.wait_for_selector("[data-number='1']")
-    discard("1z")
     page.click("[data-do=ron]")
     expect(page.locator("[data-seat='0'] .discard.riichi")).to_have_count(1)
     expect(page.locator(".result .yaku")).to_contain_text("Double riichi")

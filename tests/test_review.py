@@ -182,6 +182,12 @@ def test_a_bad_link_is_named_and_leads_nowhere_else(run, tenhou, link, reason, r
     assert reason in done.stderr
 
 
+def test_a_played_call_is_judged_with_the_discard_that_followed():
+    game = rig({0: "7z", 1: "123567m34p229s77z"}, "1z", indicators="1z", rules=PLAIN)
+    call = review_game(play_out(play(game, "0 discard C", "1 pon", "1 discard 1m")).record(), 1, Model()).decisions[0]
+    assert (call.played.discard, call.played.shanten) == ("1m", 1)
+
+
 def test_a_declined_win_is_a_mistake_with_its_points():
     game = play(rig({0: "8s", 1: "123567m345p2267s"}, "1z", indicators="1z", rules=PLAIN), "0 discard 8s", "1 pass")
     first = review_game(play_out(game).record(), 1, Model()).decisions[0]

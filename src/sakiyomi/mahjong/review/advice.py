@@ -34,6 +34,11 @@ class Danger(NamedTuple):
     cost: int | None  # if it did, before ura dora
 
 
+class Played(NamedTuple):
+    action: int
+    then: int  # the discard that completed a riichi, chi or pon; else HIDDEN
+
+
 class Opponent(NamedTuple):
     riichi: bool
     tenpai: float | None
@@ -55,7 +60,7 @@ def describe_move(action: Action) -> dict[str, Any]:
 class Option:
     action: Action
     probability: float
-    discard: str | None  # after riichi, the likeliest; after a call, the widest
+    discard: str | None  # the one played if known; else after riichi the likeliest, and after a call the widest
     shanten: int | None  # None where the hand ends
     accepts: dict[str, int]  # with their unseen copies
     furiten: bool
@@ -153,18 +158,21 @@ def _opponents(table: Any, seat: int, tenpai: Sequence[float | None]) -> list[Op
     ]
 
 
-def advise(tables: Array, hands: Array, model: Model, played: Sequence[int] = ()) -> list[Advice]:
-    """Advice for each row. `played`, where the moves are known, makes sure that each is among the options."""
+def advise(tables: Array, hands: Array, model: Model, played: Sequence[Played] = ()) -> list[Advice]:
+    """Advice for each row. Where the moves are known, each is described as it was `played`."""
     if not len(hands):
         return []
     found = model.predict(tables, hands) | {"grounds": grounds(tables, hands)}
     policy = with_win_rule(found["policy"], tables, hands)
     offers, asked = [], []
     for row, hand in enumerate(hands):
-        actions = _modelled_actions(tables, hands, row, played[row] if played else None)
+        actions = _modelled_actions(tables, hands, row, played[row].action if played else None)
         for index in sorted(actions, key=lambda index: -policy[row, index]):
             offers.append((row, index, actions[index]))
-            asked.append((row, actions[index].index, _discard_of(actions[index], actions, hand, found["policy"][row])))
+            discard = _discard_of(actions[index], actions, hand, found["policy"][row])
+            if played and played[row].action == actions[index].index and played[row].then != HIDDEN:
+                discard = played[row].then
+            asked.append((row, actions[index].index, discard))
     advice, preferred = [], choose(policy).tolist()
     for row, group in groupby(zip(offers, facts_of(tables, hands, asked).tolist(), strict=True), lambda one: one[0][0]):
         options = {

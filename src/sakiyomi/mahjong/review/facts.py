@@ -11,7 +11,7 @@ from sakiyomi.mahjong.features.prospects import Outlook, make_meld, set_outlook
 from sakiyomi.mahjong.rules.actions import CALLS, Move
 from sakiyomi.mahjong.rules.events import Event
 from sakiyomi.mahjong.rules.scoring import known_dora
-from sakiyomi.mahjong.rules.shanten import accepts, remove_tile, shanten
+from sakiyomi.mahjong.rules.shanten import accepts, add_tile, remove_tile, shanten
 from sakiyomi.mahjong.rules.state import Hand, Table
 from sakiyomi.mahjong.rules.tiles import HIDDEN, KINDS, kind_of
 from sakiyomi.structs import Array, Bool, Int8, Int32, Struct
@@ -23,7 +23,7 @@ UNKNOWN = -1
 class Facts(Struct):
     row: Int32
     action: Int8
-    discard: Int8  # given for a discard or riichi, found for a chi or pon; else HIDDEN
+    discard: Int8  # the option's own or the one that follows it; if not given for a chi or pon, the widest
     shanten: Int8
     dora: Int8
     furiten: Bool
@@ -44,8 +44,11 @@ def _appraise(table: Table, hand: Hand, scratch: _Scratch, facts: Facts) -> None
     outlook, search = scratch.outlook, scratch.search
     set_outlook(outlook, table, hand)
     if facts.action >= Move.KAN or has(CALLS, facts.action):
-        facts.discard = make_meld(outlook, table, hand, facts.action, scratch.meld)[1]
-    elif facts.discard != HIDDEN:
+        widest = make_meld(outlook, table, hand, facts.action, scratch.meld)[1]
+        if widest != HIDDEN:
+            add_tile(outlook.tiles, widest)
+            facts.discard = widest if facts.discard == HIDDEN else facts.discard
+    if facts.discard != HIDDEN:
         remove_tile(outlook.tiles, facts.discard)
     player = outlook.table.players[hand.seat]
     accepted = accepts(outlook.tiles, player.meld_count)

@@ -9,8 +9,9 @@ from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.records.decisions import Decisions, decisions_of
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.scenes import viewer_data
-from sakiyomi.mahjong.review.advice import Advice, Option, advise
+from sakiyomi.mahjong.review.advice import Advice, Option, Played, advise
 from sakiyomi.mahjong.review.reasons import Category, Words, categorise, explain
+from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.events import EventTuple, Kind
 from sakiyomi.mahjong.rules.settings import hand_name
 from sakiyomi.mahjong.rules.shanten import tile_list
@@ -157,8 +158,18 @@ def _decision(found: Decisions, row: int, advice: Advice) -> Decision:
     )
 
 
+def _played(record: Record, found: Decisions) -> list[Played]:
+    played = []
+    for hand, event, action in found.choices.tolist():
+        events, then = record.hands["events"][hand, event:], HIDDEN
+        if Move.RIICHI <= action < Move.OPEN_KAN:
+            then = int(events["tile"][events["kind"] == Kind.DISCARD][0])
+        played.append(Played(action, then))
+    return played
+
+
 def review_game(record: Record, seat: int, model: Model) -> Review:
     """Review one seat of a checked or engine-played game."""
     found = decisions_of(record, 1 << seat)
-    advice = advise(found.tables, found.hands, model, found.choices["action"].tolist())
+    advice = advise(found.tables, found.hands, model, _played(record, found))
     return Review(record, seat, [_decision(found, row, one) for row, one in enumerate(advice)])

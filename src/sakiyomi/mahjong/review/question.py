@@ -20,7 +20,7 @@ _YAKU_NUMBERS = {yaku_name(yaku): int(yaku) for yaku in Yaku}
 def answer_question(text: str, setting: Setting, turn: int, model: Model) -> dict[str, Any]:
     """The model sees the hand on this turn of a first hand, with empty rivers and the last tile typed as the draw."""
     analysis, tiles = analyse_hand(text, setting), parse_tiles(text)
-    answer = asdict(analysis) | {"tiles": tile_names(sort_tiles(tiles))}
+    answer: dict[str, Any] = asdict(analysis) | {"tiles": tile_names(sort_tiles(tiles))}
     if len(tiles) % 3 == 1:
         return answer | {"accepts": tile_names(parse_tiles(analysis.lines[0].accepts))}
     answer |= {"tiles": tile_names(sort_tiles(tiles[:-1])), "drawn": tile_names(tiles)[-1]}

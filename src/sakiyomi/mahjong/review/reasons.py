@@ -65,8 +65,13 @@ def _safer(one: Option, other: Option, opponents: Sequence[Opponent]) -> Words |
         return None
     if other.risk < max(one.risk + _RISK_POINTS, one.risk * _RISK_RATIO):
         return None
+    if not one.dangers:
+        return Words(
+            f"spares a discard that may deal in ({other.risk:.1%})",
+            f"放銃率{other.risk:.1%}の牌を切らずに済む",
+        )
     threat = max(range(3), key=lambda index: other.dangers[index].risk or 0)
-    ground, who = _SAFE_GROUNDS.get(one.dangers[threat].ground if one.dangers else ""), _OPPONENTS[threat]
+    ground, who = _SAFE_GROUNDS.get(one.dangers[threat].ground), _OPPONENTS[threat]
     if ground and one.dangers[threat].ground != other.dangers[threat].ground:
         why = Words(f"; {ground.en} against {who.en}", f"、{who.ja}に{ground.ja}")
     else:

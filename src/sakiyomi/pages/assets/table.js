@@ -119,12 +119,12 @@ function drawOtherChances(advice) {
   return [...kinds].map(([kind, options], index) => {
     const chance = options.reduce((sum, option) => sum + option.probability, 0);
     const holds = (number) => options.includes(advice.options[number]);
-    const box = { x: -240 + 104 * index, y: 268, height: 30, rx: 6 };
+    const box = { x: -256 + 118 * index, y: 268, height: 30, rx: 6 };
     return svg("g", { class: "pill" },
-      svg("rect", { ...box, width: 98, class: "track" }),
-      svg("rect", { ...box, width: 98 * chance, class: classes("bar", holds(advice.preferred_option) && "preferred") }),
-      holds(advice.played_option) && svg("rect", { ...box, width: 98, class: "played" }),
-      label(`${say(kind === "nine_terminals" ? "exhaustive_draw" : kind).split(" ").pop()} ${percent(chance)}`, box.x + 49, 284));
+      svg("rect", { ...box, width: 114, class: "track" }),
+      svg("rect", { ...box, width: 114 * chance, class: classes("bar", holds(advice.preferred_option) && "preferred") }),
+      holds(advice.played_option) && svg("rect", { ...box, width: 114, class: "played" }),
+      label(`${say(kind === "nine_terminals" ? "abort" : kind)} ${percent(chance)}`, box.x + 57, 284));
   });
 }
 

@@ -52,7 +52,9 @@ function viewerPage(data, root) {
     const onChoose = (decision) => (go(decision.scene), board.scrollIntoView({ block: "nearest" }));
     const onFilter = (changes) => change({ filter: { ...state.filter, ...changes } });
     show(side,
-      data.summary && html("div", { class: "tabs", role: "tablist" }, tab("move"), tab("summary")),
+      data.summary && html("div", { class: "tabs" },
+        html("div", { role: "tablist" }, tab("move"), tab("summary")),
+        data.live && html("a", { href: `?seat=${state.seat}&save=1`, download: "review.html" }, say("save"))),
       state.tab === "summary" || !scene ? drawSummary(data, { ...state, onFilter, onChoose }) : drawMove(scene, names));
   }
 
@@ -85,8 +87,7 @@ function viewerPage(data, root) {
     show(tools,
       starts && select("hand", starts.map((start) => [start, handName(scenes[start])]), null, ({ target }) => go(+target.value)),
       starts && (data.live || !data.summary) && select("seat", [...data.names.entries()], state.seat, chooseSeat),
-      html("label", null, html("input", { type: "checkbox", name: "reveal", onchange: ({ target }) => change({ reveal: target.checked }) }), say("showHands")),
-      data.live && html("a", { href: `?seat=${state.seat}&save=1`, download: "review.html" }, say("save")));
+      html("label", null, html("input", { type: "checkbox", name: "reveal", onchange: ({ target }) => change({ reveal: target.checked }) }), say("showHands")));
   }
 
   addEventListener("hashchange", () => go(linked()));

@@ -44,6 +44,7 @@ const WORDS = {
   tsumo: ["Tsumo", "ツモ"],
   pass: ["Pass", "スルー"],
   nine_terminals: ["Nine terminals", "九種九牌"],
+  abort: ["Abort", "流局"],
   exhaustive_draw: ["Exhaustive draw", "流局"],
   nagashi_mangan: ["Nagashi mangan", "流し満貫"],
   four_winds: ["Four winds", "四風連打"],
