@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import lively_game
+from helpers import lively_game, play, rig
 
 from sakiyomi.errors import MalformedError, UnsupportedError
+from sakiyomi.mahjong import Rules
 from sakiyomi.mahjong.records.check import check
 from sakiyomi.mahjong.records.mjai_writer import game_messages, write_mjai
 from sakiyomi.mahjong.records.pack import pack
@@ -34,6 +35,15 @@ def test_a_store_gives_back_whole_games(store):
     with Store(store) as opened:
         for seed in range(12):
             assert list(game_messages(check(opened.read(seed)).record)) == lively_game(seed).events()
+
+
+@pytest.mark.parametrize("declaring", [1, 2])
+def test_a_double_ron_keeps_its_ura_with_the_winner_in_riichi(tmp_path, declaring):
+    game = rig({1: "234m234p22s678s67m", 2: "345m345p33s678p67m"}, "1z 2z 3z 4z 8m", rules=Rules("hand"))
+    play(game, f"{declaring} riichi", f"{declaring} discard", "1 ron, 2 ron")
+    with Store(tmp_path, writing=True) as opened:
+        opened.add([to_row(check(game.record()), "")])
+        assert list(game_messages(check(opened.read(0)).record)) == game.events()
 
 
 def test_a_store_of_format_1_opens(tmp_path):

@@ -15,7 +15,7 @@ from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError
 from sakiyomi.files import replacing
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.record import Record
-from sakiyomi.mahjong.rules.events import MAX_EVENTS, UNSTATED, Event, HandLog
+from sakiyomi.mahjong.rules.events import MAX_EVENTS, UNSTATED, Event, HandLog, Kind
 from sakiyomi.mahjong.rules.settings import MAX_HANDS, Rules
 from sakiyomi.mahjong.rules.tiles import HIDDEN
 from sakiyomi.structs import Array
@@ -81,6 +81,13 @@ def _blank_log() -> Array:
 _BLANK_LOG = _blank_log()
 
 
+def _give_ura_to_riichi(log: Array) -> None:
+    """Of two winners, the first may have no riichi, and then no ura."""
+    events, ura = log["events"][: log["event_count"]], log["results"]["ura"]
+    if events["seat"][-2] not in events["seat"][events["kind"] == Kind.RIICHI]:
+        ura[:], log["result_count"] = ura[::-1].copy(), 2
+
+
 def _hand_logs(count: int, compressed: bytes) -> Array:
     inflater = zlib.decompressobj()
     body = inflater.decompress(compressed, _MAX_BODY)
@@ -94,6 +101,8 @@ def _hand_logs(count: int, compressed: bytes) -> Array:
     hands["results"]["ura"][:, 0] = np.where(headers["ura"] < HIDDEN, headers["ura"], np.int32(UNSTATED))
     hands["event_count"] = np.minimum(headers["event_count"], MAX_EVENTS)
     hands["events"].view(np.int64)[hands["event_count"][:, None] > _SLOTS] = events.view(np.int64).ravel()
+    for index in np.flatnonzero(hands["events"]["kind"][np.arange(count), hands["event_count"] - 2] == Kind.WIN):
+        _give_ura_to_riichi(hands[index])
     return hands
 
 
@@ -137,7 +146,7 @@ class Store:
             yield
         except sqlite3.OperationalError as error:
             raise SakiyomiError(f"{self.path}: {error}") from None
-        except (sqlite3.Error, zlib.error, ValueError, TypeError) as error:
+        except (sqlite3.Error, zlib.error, ValueError, TypeError, IndexError) as error:
             raise MalformedError(f"{self.path}: the store is damaged ({error})") from None
 
     def __len__(self) -> int:
