@@ -53,7 +53,7 @@ def test_review_finds_a_blunder(run, tmp_path):
     game = play_out(play(rig({0: "234567m345p5567s"}, "4z", rules=Rules("hand")), "0 discard 4p"))
     (tmp_path / "game.mjson").write_bytes(write_mjai(game.record()))
     listing, _, summary = run("review", tmp_path / "game.mjson").stdout.partition("disagreements:")
-    assert re.search(r"\*  1  234567m345p5567s4z +drew 4z +4p +\| riichi \d+%.* 4p 0%", listing)
+    assert re.search(r"\*  1  234567m345p5567s4z +drew 4z +4p +\| (riichi|4z) \d+%.* 4p 0%", listing)
     assert "The model prefers" in summary
 
 

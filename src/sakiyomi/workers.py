@@ -1,4 +1,4 @@
-"""Spreading independent jobs over processes."""
+"""Spreading independent jobs over processes or a cluster."""
 
 import multiprocessing
 import os
@@ -11,10 +11,12 @@ from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
+from sakiyomi.cluster import Cluster
 from sakiyomi.errors import SakiyomiError
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+Workers = int | Cluster  # so many processes here, or a cluster
 Advance = Callable[[int], None]  # told how much more is done, for a progress bar
 
 
@@ -56,13 +58,16 @@ def _map_in_pool(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: i
 
 
 def map_jobs(
-    work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: int, local: int = 1
+    work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: Workers, local: int = 1
 ) -> Generator[Outcome, None, None]:
     """Yield the outcomes in order, holding only a few at a time.
 
-    The first `local` jobs run in this process: small tasks then start no worker, and kernels compile only once.
+    Without a cluster, the first `local` jobs run here: small tasks start no worker, and kernels compile once.
     """
     remaining = iter(jobs)
+    if isinstance(workers, Cluster):
+        yield from workers.map(work, remaining)
+        return
     yield from map(work, islice(remaining, local) if workers > 1 else remaining)
     if following := list(islice(remaining, 1)):
         yield from _map_in_pool(work, chain(following, remaining), workers)

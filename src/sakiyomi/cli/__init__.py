@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from sakiyomi import __version__
-from sakiyomi.cli import arena, hand, play, records, review, training, web
+from sakiyomi.cli import arena, hand, play, records, review, selfplay, training, web
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _commands in (review, web, hand, records, training, play, arena):
+for _commands in (review, web, hand, records, training, selfplay, play, arena):
     app.add_typer(_commands.app)
 
 

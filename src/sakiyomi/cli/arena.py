@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Seed, Workers, counted, counting, finish, print_json
+from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Seed, Workers, counted, counting, finish, pool, print_json
 from sakiyomi.cli.play import GameType, Length, Startup, Timeout
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import printable
@@ -18,7 +18,7 @@ Points = Annotated[str, typer.Option(metavar="P1,P2,P3,P4", help="Placement poin
 _SIDE_HELP = "An agent, or a command to run with an mjsonp:// URL appended."
 
 
-def _points(text: str) -> list[float]:
+def parse_points(text: str) -> list[float]:
     try:
         points = [float(part) for part in text.replace("/", ",").replace("\N{MINUS SIGN}", "-").split(",")]
     except ValueError:
@@ -79,6 +79,7 @@ def arena(
     timeout: Timeout = 60,
     startup_timeout: Startup = 180,
     workers: Workers = CORES,
+    ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a duplicate match: one challenger, three champions."""
@@ -92,11 +93,11 @@ def arena(
             games,
             seed,
             rules=game_type.rules(),
-            points=_points(points),
+            points=parse_points(points),
             timeouts=Timeouts(timeout, startup_timeout),
             folder=output,
             keep_logs=logs,
-            workers=workers,
+            workers=pool(workers, ray),
             advance=advance,
         )
     sides = [(f"{side}: {report[side]['name']}", report[side]) for side in ("challenger", "champion")]
@@ -129,7 +130,7 @@ def stats(
     from sakiyomi.mahjong.arena.statistics import standings_of
 
     with counting("games") as advance:
-        standings, findings = standings_of(paths, _points(points), workers, advance)
+        standings, findings = standings_of(paths, parse_points(points), workers, advance)
     if not findings.games:
         return finish(findings, as_json, {"everyone": None, "players": {}}, counted(findings))
     for name in player or ():

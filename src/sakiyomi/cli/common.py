@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sakiyomi.cluster import Cluster
 from sakiyomi.errors import SakiyomiError
 from sakiyomi.terminal import printable, stderr
 
@@ -22,7 +23,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing el
 Logs = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Log files, folders of them, or packed stores.")]
 ModelName = Annotated[str, typer.Option(help="A shipped model's name, a model file or a run folder.")]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Processes to use.", show_default="all cores")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster, not local processes.")]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**63 - 1, show_default="random")]
+
+
+def pool(workers: int, ray: str | None) -> int | Cluster:
+    return workers if ray is None else Cluster(ray)
 
 
 def print_json(value: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Workers, counted, counting, finish
+from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, counted, counting, finish, pool
 
 app = typer.Typer()
 
@@ -43,13 +43,14 @@ def pack(
     paths: Logs,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new store, or one to add to.")],
     workers: Workers = CORES,
+    ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Check logs and store them for training, without duplicates."""
     from sakiyomi.mahjong.records.pack import pack as pack_games
 
     with counting("games") as advance:
-        findings, added = pack_games(paths, output, workers, advance)
+        findings, added = pack_games(paths, output, pool(workers, ray), advance)
     report = {"added": added, "duplicates": findings.games - added}
     finish(findings, as_json, report, f"{counted(findings)}; {added:,} added, {report['duplicates']:,} duplicates")
     if not findings.games:

@@ -1,5 +1,7 @@
 """train, eval, compare and probe."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,28 +13,41 @@ from sakiyomi.terminal import printable
 
 app = typer.Typer()
 
+RunFolder = Annotated[Path, typer.Option("--output", "-o", metavar="RUN", help="The run's folder.")]
+Minutes = Annotated[float | None, typer.Option(help="A time budget, in place of the recipe's.")]
+Steps = Annotated[int | None, typer.Option(help="A step budget, in place of the recipe's.")]
+Changes = Annotated[list[str] | None, typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change the recipe.")]
+Init = Annotated[str | None, typer.Option(metavar="MODEL", help="Start from this model's network and weights.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in RUN, with its own settings.")]
+
+
+@contextmanager
+def telling_how_to_resume(command: str, plan: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if plan.exists():
+            typer.echo(printable(f"Stopped. Carry on with: sakiyomi {command} -o {plan.parent} --resume"), err=True)
+        raise
+
 
 @app.command()
 def train(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="RUN", help="The run's folder.")],
+    output: RunFolder,
     data: Annotated[
         list[Path] | None, typer.Argument(metavar="DATA...", help="A packed store, or logs to pack.")
     ] = None,
     recipe: Annotated[
         str, typer.Option(metavar="NAME", help="cpu, v3, suphx, naga and others, or a TOML file.")
     ] = "cpu",
-    minutes: Annotated[float | None, typer.Option(help="A time budget, in place of the recipe's.")] = None,
-    steps: Annotated[int | None, typer.Option(help="A step budget, in place of the recipe's.")] = None,
-    changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change the recipe.")
-    ] = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    changes: Changes = None,
     valid: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Validate on these, not on held-out games.")
     ] = None,
-    init: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Start from this model's network and weights.")
-    ] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in RUN, with its own settings.")] = False,
+    init: Init = None,
+    resume: Resume = False,
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
@@ -43,24 +58,16 @@ def train(
     if not (data or resume):
         raise UsageError("give the logs or the packed store to train on")
     with needing_extra("train"):
+        from sakiyomi.learning import team
         from sakiyomi.mahjong.training import run
-    try:
+    with telling_how_to_resume("train", output / run.PLAN_NAME):
         if resume:
             outcome = run.resume(output, plan if recipe != "cpu" or changes or steps or minutes else None)
         else:
             outcome = run.train(data or (), plan, output, validation=valid or (), init=init, workers=workers)
-    except KeyboardInterrupt:
-        if (output / run.PLAN_NAME).exists():
-            typer.echo(printable(f"Stopped. Carry on with: sakiyomi train -o {output} --resume"), err=True)
-        raise
-    if as_json:
-        print_json(outcome)
-    else:
-        print(
-            printable(
-                f"Trained on {outcome['samples']:,} samples in {outcome['minutes']:.1f} minutes: {outcome['model']}"
-            )
-        )
+    if team.leads():
+        text = f"Trained on {outcome['samples']:,} samples in {outcome['minutes']:.1f} minutes: {outcome['model']}"
+        print_json(outcome) if as_json else print(printable(text))
 
 
 def _interval(figures: dict[str, Any]) -> str:

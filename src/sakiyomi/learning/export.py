@@ -15,10 +15,20 @@ from torch import Tensor, nn
 
 from sakiyomi import __version__
 from sakiyomi.errors import MalformedError
-from sakiyomi.files import write_atomically
 from sakiyomi.learning.model_file import FORMAT_VERSION, METADATA_KEY
 
 _STORED = "half/"  # before a weight's PyTorch name
+
+
+class _WithNamedInputs(nn.Module):
+    """The exporter cannot trace a `forward(**inputs)` with free axes."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        return self.network(**inputs)
 
 
 def _trace(
@@ -30,46 +40,54 @@ def _trace(
     with warnings.catch_warnings(action="ignore"):
         # Not optimised: that would fold weights away from their names. ONNX Runtime optimises on loading.
         program = torch.onnx.export(
-            network, kwargs=example, output_names=heads, dynamic_shapes=shapes, optimize=False, verbose=False
+            _WithNamedInputs(network).eval(),
+            kwargs={"inputs": example},
+            input_names=list(example),
+            output_names=heads,
+            dynamic_shapes={"inputs": shapes},
+            optimize=False,
+            verbose=False,
         )
     assert program is not None
     return program.model_proto
 
 
-def _halve_weights(graph: onnx.GraphProto, names: set[str]) -> None:
+def _store_in_half(graph: onnx.GraphProto, names: set[str]) -> None:
     casts = []
     for weight in graph.initializer:
-        if weight.name in names:
-            casts.append(
-                onnx.helper.make_node("Cast", [_STORED + weight.name], [weight.name], to=onnx.TensorProto.FLOAT)
-            )
-            weight.CopyFrom(
-                numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), _STORED + weight.name)
-            )
+        if (name := weight.name.removeprefix("network.")) in names:
+            casts.append(onnx.helper.make_node("Cast", [_STORED + name], [weight.name], to=onnx.TensorProto.FLOAT))
+            weight.name = _STORED + name
     nodes = [*casts, *graph.node]
     del graph.node[:]
     graph.node.extend(nodes)
 
 
-def export(
-    network: nn.Module,
-    example: dict[str, Tensor],
-    free_axes: Mapping[str, tuple[int, ...]],
-    description: dict[str, Any],
-    path: Path,
-) -> None:
-    """Weights are stored in half precision, and computed with in single."""
-    with torch.no_grad():
-        heads = list(network.cpu().eval()(**example))
-    model = _trace(network, example, free_axes, heads)
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
-        del part.metadata_props[:]  # stack traces, with the trainer's file paths
-    del graph.value_info[:]
-    _halve_weights(graph, set(network.state_dict()))
-    described = {"format": FORMAT_VERSION, "sakiyomi": __version__, "heads": heads} | description
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(described)})
-    write_atomically(path, model.SerializeToString())
+class Traced:
+    """A network's graph. Tracing takes seconds; filling it with the weights of the moment, milliseconds."""
+
+    def __init__(
+        self, network: nn.Module, example: dict[str, Tensor], free_axes: Mapping[str, tuple[int, ...]]
+    ) -> None:
+        with torch.no_grad():
+            self._heads = list(network.cpu().eval()(**example))
+        self._model = _trace(network, example, free_axes, self._heads)
+        graph = self._model.graph
+        for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+            del part.metadata_props[:]  # stack traces, with the trainer's file paths
+        del graph.value_info[:]
+        _store_in_half(graph, set(network.state_dict()))
+
+    def content(self, network: nn.Module, description: dict[str, Any]) -> bytes:
+        """A model file. Weights are stored in half precision, and computed with in single."""
+        weights = network.state_dict()
+        for stored in self._model.graph.initializer:
+            if stored.name.startswith(_STORED):
+                weight = weights[stored.name.removeprefix(_STORED)]
+                stored.CopyFrom(numpy_helper.from_array(weight.half().cpu().numpy(), stored.name))
+        described = {"format": FORMAT_VERSION, "sakiyomi": __version__, "heads": self._heads} | description
+        onnx.helper.set_model_props(self._model, {METADATA_KEY: json.dumps(described)})
+        return self._model.SerializeToString()
 
 
 def load_weights(network: nn.Module, path: Path) -> None:

@@ -4,7 +4,8 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
 from sakiyomi.errors import SakiyomiError, UsageError
+from sakiyomi.learning import team
 from sakiyomi.learning.checkpoint import Position, load_checkpoint, save_checkpoint
 from sakiyomi.learning.optimizers import learning_rate, make_optimizers
 from sakiyomi.learning.settings import Training
@@ -27,15 +29,17 @@ Forward = Callable[..., dict[str, Tensor]]
 
 class Task(Protocol):
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterable[Tensor]:
-        """The summed loss of each micro-batch of this step. The batch follows from the step alone."""
+        """The summed loss of each micro-batch of this step, or in a team of this process's share of the batch."""
 
-    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
         """Figures on held-out data."""
 
 
 def pick_device(name: str) -> torch.device:
     try:
         device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+        if device == torch.device("cuda"):
+            torch.cuda.set_device(team.own_gpu())
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:
         raise UsageError(f"cannot train on device {name!r}: {str(error).splitlines()[0]}") from None
@@ -63,6 +67,12 @@ def _deferring_interrupts() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
+def _gradient(weight: Tensor) -> Tensor:
+    if weight.grad is None:  # this process's rows did not reach it
+        weight.grad = torch.zeros_like(weight)
+    return weight.grad
+
+
 class Trainer:
     """Trains a network in a run folder, from the checkpoint there if it has one."""
 
@@ -87,17 +97,23 @@ class Trainer:
         by_time = self.position.seconds / 60 / self.settings.minutes if self.settings.minutes else 0.0
         return min(1.0, max(by_steps, by_time))
 
+    def describe_device(self) -> str:
+        others = f", with {team.size()} processes" * (team.size() > 1)
+        return f"{self.device} in {str(self.precision).removeprefix('torch.')}{others}"
+
     def _forward(self, **inputs: Tensor) -> dict[str, Tensor]:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
             return (self._training_pass if self.network.training else self.network)(**inputs)
 
-    def _step(self) -> Tensor:
+    def _step(self, stop: threading.Event) -> tuple[Tensor, bool]:
+        """The mean loss, and whether to stop."""
         settings, position, started = self.settings, self.position, self._clock()
-        torch.manual_seed(hash((settings.seed, position.step)))  # dropout, too, resumes exactly
+        torch.manual_seed(hash((settings.seed, position.step)) + team.rank())  # dropout, too, resumes exactly
         total = torch.zeros((), device=self.device)
         for loss in self.task.losses(self._forward, position.step, self.device):
             (loss / settings.batch_size).backward()
             total += loss.detach()
+        team.add_up(chain([total], map(_gradient, self.network.parameters())))
         if settings.clip_norm:
             nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip_norm)
         for optimizer in self.optimizers:
@@ -106,18 +122,22 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
         position.step += 1
-        position.seconds += self._clock() - started
-        return total / settings.batch_size
+        # A team keeps one clock and stops together.
+        news = torch.tensor([(self._clock() - started) / team.size(), stop.is_set()])
+        team.add_up([news])
+        position.seconds += news[0].item()
+        return total / settings.batch_size, bool(news[1])
 
     def _save(self) -> None:
         if not all(weight.isfinite().all() for weight in self.network.parameters()):
             raise SakiyomiError(f"training diverged by step {self.position.step}; lower the learning rate")
-        save_checkpoint(self.checkpoint, self.network, self.optimizers, self.position)
+        if team.leads():
+            save_checkpoint(self.checkpoint, self.network, self.optimizers, self.position)
 
     def _validate(self, curves: SummaryWriter, status: str) -> dict[str, float]:
         self.network.eval()
         with torch.no_grad():
-            figures = self.task.validate(self._forward, self.device)
+            figures = self.task.validate(self._forward, self.position.step, self.device)
         self.network.train()
         for name, value in figures.items():
             curves.add_scalar(f"valid/{name}", value, self.position.step)
@@ -133,32 +153,34 @@ class Trainer:
         left = round(self.position.seconds * (1 / self.progress - 1))
         return f"loss {loss:.3f}, {rate:,.0f} samples/s, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
 
-    def run(self) -> dict[str, float]:
-        """Train to the end of the budget, and return the last validation. Ctrl-C saves and then interrupts."""
-        self.network.train()
-        bar = Progress(
-            BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}"), console=stderr(), transient=True
-        )
-        status = "starting"
-        row = bar.add_task(status, total=1.0)
-        losses, reported, saved = [], self.position.seconds, self.position.seconds
-        with (
-            SummaryWriter(self.folder, purge_step=self.position.step + 1) as curves,
-            bar,
-            _deferring_interrupts() as stop,
-        ):
-            while self.progress < 1 and not stop.is_set():
-                losses.append(self._step())
-                now = self.position.seconds
-                if now - reported >= _REPORT_SECONDS or self.progress == 1:
-                    status = self._report(losses, now - reported, curves)
-                    bar.update(row, completed=self.progress, description=status)
-                    losses, reported = [], now
-                if now - saved >= 60 * self.settings.checkpoint_minutes and self.progress < 1:
-                    self._save()
-                    self._validate(curves, status)
-                    saved = now
+    def _steps(self) -> Iterator[Tensor]:
+        """Yield each loss up to the next checkpoint, and save it. Ctrl-C saves and then interrupts."""
+        due = self.position.seconds + 60 * self.settings.checkpoint_minutes
+        with _deferring_interrupts() as stop:
+            while True:
+                loss, stopping = self._step(stop)
+                yield loss
+                if stopping or self.progress == 1 or self.position.seconds >= due:
+                    break
             self._save()
-            if stop.is_set():
-                raise KeyboardInterrupt
-            return self._validate(curves, status)
+        if stop.is_set() or stopping:
+            raise KeyboardInterrupt
+
+    def run(self) -> dict[str, float]:
+        """Train to the end of the budget, and return the last validation."""
+        self.network.train()
+        columns = BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}")
+        bar, status = Progress(*columns, console=stderr(), transient=True, disable=not team.leads()), "starting"
+        row, losses, reported = bar.add_task(status, total=1.0), [], self.position.seconds
+        writer = SummaryWriter(self.folder, purge_step=self.position.step + 1) if team.leads() else nullcontext()
+        with writer as curves, bar:
+            while True:
+                for loss in self._steps() if self.progress < 1 else ():
+                    losses.append(loss)
+                    if (spent := self.position.seconds - reported) >= _REPORT_SECONDS or self.progress == 1:
+                        status = self._report(losses, spent, curves) if curves else status
+                        bar.update(row, completed=self.progress, description=status)
+                        losses, reported = [], self.position.seconds
+                figures = self._validate(curves, status) if curves else {}
+                if self.progress == 1:
+                    return figures

@@ -36,7 +36,8 @@ _LINKS: dict[str, Callable[[Array], Array]] = {
 
 
 def shipped_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_SHIPPED.glob("*.onnx"))}
+    """In a package without the log-trained weights, `default` is `selfplay`."""
+    return {"default": _SHIPPED / "selfplay.onnx"} | {path.stem: path for path in sorted(_SHIPPED.glob("*.onnx"))}
 
 
 def model_path(name: str | Path) -> Path:

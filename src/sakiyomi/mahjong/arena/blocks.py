@@ -1,10 +1,10 @@
 """Playing a block of a match's seeds, each from all four seats."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -21,10 +21,11 @@ from sakiyomi.mahjong.play.vector import VectorGame
 from sakiyomi.mahjong.records.mjai_writer import encode_lines, write_mjai
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.rules.settings import Rules
+from sakiyomi.structs import Array
 
 SIDES = ("challenger", "champion")
 
-cached_agent = cache(load_agent)  # once in each worker
+cached_agent = lru_cache(maxsize=2)(load_agent)  # once in each worker
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,25 @@ def _names(challenger_seat: int) -> tuple[str, ...]:
     return tuple(SIDES[seat != challenger_seat] for seat in range(4))
 
 
+def play_sides(tables: VectorGame, is_first: Array, act: Callable[[bool, Array], Array]) -> None:
+    """Finish every table. `is_first` marks one side's seats, [tables, 4]; `act` moves for a side at some tables."""
+    while len(playing := np.flatnonzero(~tables.over)):
+        waits_for_first = is_first[playing, tables.seats[playing]]
+        # The side that more tables wait for moves, so that batches stay large.
+        first_moves = bool(2 * waits_for_first.sum() >= len(playing))
+        rows = playing[waits_for_first == first_moves]
+        tables.step(act(first_moves, rows), rows)
+
+
 def _play_batched(match: Match, seeds: list[int]) -> Iterator[Record]:
     tables = VectorGame(4 * len(seeds), np.repeat(seeds, 4), match.rules, restart=False)
-    challenger_seats = np.arange(len(tables)) % 4
-    while len(playing := np.flatnonzero(~tables.over)):
-        is_challenger = (tables.seats == challenger_seats)[playing] | (match.challenger == match.champion)
-        # The side that more tables wait for moves, so that batches stay large.
-        challenger_moves = 2 * is_challenger.sum() >= len(playing)
-        agent = cached_agent(match.challenger if challenger_moves else match.champion)
-        rows = playing[is_challenger == challenger_moves]
-        tables.step(act_on(agent, *tables.state(rows), match.rules), rows)
+
+    def act(is_challenger: bool, rows: Array) -> Array:
+        agent = cached_agent(match.challenger if is_challenger else match.champion)
+        return act_on(agent, *tables.state(rows), match.rules)
+
+    is_challenger = np.tile(np.eye(4, dtype=np.bool_), (len(seeds), 1))
+    play_sides(tables, is_challenger | (match.challenger == match.champion), act)
     return (replace(tables.record(table), names=_names(table % 4)) for table in range(len(tables)))
 
 

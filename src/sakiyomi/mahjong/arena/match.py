@@ -19,7 +19,7 @@ from sakiyomi.mahjong.arena.statistics import PLACEMENT_POINTS, Standing, Tally
 from sakiyomi.mahjong.mjai.table import Timeouts
 from sakiyomi.mahjong.play.dealing import checked_seed
 from sakiyomi.mahjong.rules.settings import Rules
-from sakiyomi.workers import Advance, ignore, map_jobs
+from sakiyomi.workers import Advance, Workers, ignore, map_jobs
 
 FORMAT_VERSION = 1
 _PLAN_NAME = "match.json"
@@ -89,7 +89,7 @@ def play_match(
     timeouts: Timeouts = Timeouts(),
     folder: Path | None = None,
     keep_logs: bool = False,
-    workers: int = 1,
+    workers: Workers = 1,
     advance: Advance = ignore,
 ) -> dict[str, Any]:
     """Play at least so many games, four for each seed. With a `folder`, blocks that it holds are not played again."""
@@ -104,9 +104,8 @@ def play_match(
     blocks = [range(first, min(first + size, seeds)) for first in range(0, seeds, size)]
     stored = {numbers: path for numbers in blocks if folder and (path := _block_path(folder, numbers)).exists()}
     missing = [numbers for numbers in blocks if numbers not in stored]
-    played = map_jobs(
-        partial(_play_and_store, match, folder, keep_logs), missing, min(workers, len(missing) or 1), local=0
-    )
+    workers = min(workers, len(missing) or 1) if isinstance(workers, int) else workers
+    played = map_jobs(partial(_play_and_store, match, folder, keep_logs), missing, workers, local=0)
 
     standings, faults = [Standing(points), Standing(points)], np.zeros(2, np.int64)
     is_challenger = np.eye(4, dtype=np.bool_)  # [game of a seed, seat]

@@ -10,6 +10,7 @@ from sakiyomi.kernels import copy_record, kernel, scramble
 from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import refusal
 from sakiyomi.mahjong.play.dealing import checked_seed, deal_shuffled
+from sakiyomi.mahjong.records.hindsight import Hindsight, look_at_opponents
 from sakiyomi.mahjong.records.mjai_writer import Json, game_messages
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.rules.actions import is_legal, legal_mask
@@ -57,6 +58,12 @@ def _deal_all(referees: Rows[Referee], hands: Rows[Hand], tables: Array) -> None
     for index in range(len(tables)):
         deal_shuffled(referees[tables[index]])
         _show_acting_hand(referees[tables[index]], hands[tables[index]])
+
+
+@kernel
+def _look_all(referees: Rows[Referee], hands: Rows[Hand], tables: Array, found: Rows[Hindsight]) -> None:
+    for place in range(len(tables)):
+        look_at_opponents(referees[tables[place]], hands[tables[place]].seat, found[place])
 
 
 class VectorGame:
@@ -123,6 +130,16 @@ class VectorGame:
         if tables is None:
             return self._referees["table"], self._hands
         return select(self._referees["table"], tables), select(self._hands, tables)
+
+    def seat_state(self, seat: int) -> tuple[Array, Array]:
+        """The same for one seat at all tables, whether or not it is to act."""
+        return self._referees["table"], self._referees["hands"][:, seat]
+
+    def hindsight(self, tables: Array) -> Array:
+        """Hindsight records of what the acting seats cannot see, without an outcome."""
+        found = Hindsight.zeros(len(tables))
+        _look_all(self._referees, self._hands, self._numbers[tables], found)
+        return found
 
     def step(self, actions: Sequence[int] | Array, tables: Array | None = None) -> Outcome:
         """Play an index into the action table at each table, or at those given. If any is illegal, nothing changes."""

@@ -1,14 +1,14 @@
-"""What a seat could not know at a decision: the opponents' waits, and how the hand ended. For labels only."""
+"""What a seat could not know at a decision: the opponents' hands, and how the hand ended. For training only."""
 
 from enum import IntEnum
 from typing import Annotated
 
-from sakiyomi.kernels import clear_record, kernel, lowest_bit
+from sakiyomi.kernels import clear_record, copy_record, kernel, lowest_bit
 from sakiyomi.mahjong.rules.events import HandLog, Kind
 from sakiyomi.mahjong.rules.legality import is_furiten
 from sakiyomi.mahjong.rules.referee import Referee
 from sakiyomi.mahjong.rules.scoring import circumstances, ron_points
-from sakiyomi.mahjong.rules.shanten import add_tile, remove_tile
+from sakiyomi.mahjong.rules.shanten import Concealed, add_tile, remove_tile
 from sakiyomi.mahjong.rules.tiles import KINDS
 from sakiyomi.mahjong.rules.yaku import Yaku
 from sakiyomi.structs import Int8, Int16, Int32, Int64, Struct
@@ -25,6 +25,7 @@ class Outcome(IntEnum):
 class Hindsight(Struct):
     """Opponents are in turn order from the seat."""
 
+    hands: Annotated[list[Concealed], 3]
     waits: Annotated[list[Int64], 3]
     cost: Annotated[list[Annotated[list[Int16], KINDS]], 3]  # of a ron, in 100s, before ura dora; 0 where it cannot
     outcome: Int8
@@ -38,6 +39,7 @@ def look_at_opponents(referee: Referee, seat: int, hindsight: Hindsight) -> None
     for index in range(3):
         hand = referee.hands[(seat + 1 + index) & 3]
         player = table.players[hand.seat]
+        copy_record(hindsight.hands[index], hand.tiles)
         hindsight.waits[index] = hand.waits
         waits = 0 if hand.passing or is_furiten(table, hand) else hand.waits
         given = circumstances(table, hand.seat, False) & ~(1 << Yaku.CHANKAN)

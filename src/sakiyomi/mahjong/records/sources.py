@@ -20,7 +20,7 @@ from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.shuffle import check_shuffle
 from sakiyomi.mahjong.records.store import FILE_NAME, Store
 from sakiyomi.pages.page import PAGE_START
-from sakiyomi.workers import Advance, ignore, in_chunks, map_jobs
+from sakiyomi.workers import Advance, Workers, ignore, in_chunks, map_jobs
 
 MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
 _LOG_SUFFIXES = {".mjlog", ".xml", ".mjson", ".mjai", ".json", ".jsonl", ".gz"}
@@ -189,7 +189,7 @@ def map_games(
     use: Callable[[Checked, str], Value],
     paths: Iterable[Path],
     findings: Findings,
-    workers: int = 1,
+    workers: Workers = 1,
     advance: Advance = ignore,
     chunk: int = 64,
     local: int = 16,

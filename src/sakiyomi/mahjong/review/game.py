@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 from sakiyomi.mahjong.agents.model import Model
+from sakiyomi.mahjong.agents.placement import Predictor
 from sakiyomi.mahjong.records.decisions import Decisions, decisions_of
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.scenes import viewer_data
@@ -102,6 +103,11 @@ class Review:
         """The mean credit, out of 100."""
         return 100 * sum(one.credit for one in self.decisions) / len(self.decisions) if self.decisions else None
 
+    @cached_property
+    def placement(self) -> list[list[float]]:
+        """The seat's chance of each final place, before each hand and at the end."""
+        return Predictor().chances(self.record)[:, self.seat].astype(float).round(3).tolist()
+
     def summary(self) -> dict[str, Any]:
         categories = Counter(decision.category for decision in self.disagreements)
         return {
@@ -116,6 +122,7 @@ class Review:
     def to_json(self) -> dict[str, Any]:
         numbers = {id(decision): number for number, decision in enumerate(self.decisions)}
         return self.summary() | {
+            "placement": self.placement,
             "disagreements": [numbers[id(decision)] for decision in self.disagreements],
             "decisions": [decision.to_json() for decision in self.decisions],
         }
@@ -126,7 +133,7 @@ class Review:
         decisions = [
             one.to_json() | {"scene": data["starts"][one.hand_number] + one.event - 1} for one in self.decisions
         ]
-        return data | {"summary": self.summary(), "decisions": decisions}
+        return data | {"summary": self.summary(), "placement": self.placement, "decisions": decisions}
 
 
 def _prompt(table: Any, hand: Any) -> str:

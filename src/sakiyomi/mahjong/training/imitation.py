@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sakiyomi.learning import team
 from sakiyomi.learning.loop import Forward
 from sakiyomi.mahjong.features.observe import Observation, by_length
 from sakiyomi.mahjong.records.decisions import decisions_of
@@ -24,7 +25,7 @@ class Imitation:
         self.batches, self.validation, self.micro_batch = batches, validation, micro_batch
 
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
-        decisions = self.batches.decisions_at(step)
+        decisions = self.batches.decisions_at(step)[team.rank() :: team.size()]
         observation, actions = labelled(self.batches.features, decisions)
         for rows, group in by_length(observation, self.micro_batch):
             inputs = as_tensors(group, device)
@@ -34,7 +35,7 @@ class Imitation:
                 loss = loss + hidden_loss(heads, as_tensors(hidden_labels(decisions.hindsight[rows]), device))
             yield loss
 
-    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
         agreement = Agreement()
         for record in self.validation:
             decisions = decisions_of(record)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -27,6 +27,9 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not (self.training.steps or self.training.minutes):
             raise ValueError("training needs a budget of steps or minutes")
+
+
+Form = TypeVar("Form", bound=Recipe)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -56,10 +59,10 @@ def _read(name: str) -> dict[str, Any]:
     return _merged(inherited, settings)
 
 
-def load_recipe(
-    name: str, changes: Iterable[str] = (), *, steps: int | None = None, minutes: float | None = None
-) -> Recipe:
-    """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`.
+def load_recipe_as(
+    form: type[Form], name: str, changes: Iterable[str], steps: int | None, minutes: float | None
+) -> Form:
+    """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`; commas make a list.
 
     `steps` and `minutes` together replace the recipe's budget.
     """
@@ -71,8 +74,14 @@ def load_recipe(
         section, dot, setting = key.strip().partition(".")
         if not (equals and dot):
             raise UsageError(f"write a change as section.key=value, not {change!r}")
-        settings = _merged(settings, {section: {setting: value.strip()}})
+        settings = _merged(settings, {section: {setting: value.split(",") if "," in value else value.strip()}})
     try:
-        return msgspec.convert(settings, Recipe, strict=False)
+        return msgspec.convert(settings, form, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"recipe {name}: {error}") from None
+
+
+def load_recipe(
+    name: str, changes: Iterable[str] = (), *, steps: int | None = None, minutes: float | None = None
+) -> Recipe:
+    return load_recipe_as(Recipe, name, changes, steps, minutes)

@@ -12,7 +12,8 @@ import torch
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.files import read_versioned, write_atomically
-from sakiyomi.learning.export import export, load_weights
+from sakiyomi.learning import team
+from sakiyomi.learning.export import Traced, load_weights
 from sakiyomi.learning.loop import CHECKPOINT_NAME, Trainer, pick_device
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.features.observe import Observation
@@ -72,14 +73,26 @@ def load_network(name: str | Path) -> Network:
     return network.eval()
 
 
-def export_network(
-    network: Network, shape: Architecture, sample: Observation, details: dict[str, Any], path: Path
-) -> None:
+def traced(network: torch.nn.Module, sample: Observation) -> Traced:
     longest = int(sample["length"].argmax()) if "length" in sample else 0
     example = {name: array[[longest] * 3] for name, array in sample.items()}
     free_axes = {name: (0, 1) if name.startswith("sequence") else (0,) for name in example}
-    description = {"game": "mahjong", "features": shape.features, "network": msgspec.to_builtins(shape)}
-    export(network, as_tensors(example), free_axes, description | details, path)
+    return Traced(network, as_tensors(example), free_axes)
+
+
+def description_of(shape: Architecture) -> dict[str, Any]:
+    return {"game": "mahjong", "features": shape.features, "network": msgspec.to_builtins(shape)}
+
+
+def export_network(
+    network: Network, shape: Architecture, sample: Observation, details: dict[str, Any], path: Path
+) -> None:
+    write_atomically(path, traced(network, sample).content(network, description_of(shape) | details))
+
+
+def refuse_used_folder(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty; choose another folder, or continue its run with --resume")
 
 
 def packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
@@ -97,18 +110,15 @@ def packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
     return name
 
 
-def train(
+def _prepare(
     data: Sequence[Path],
     recipe: Recipe,
     folder: Path,
-    *,
-    validation: Sequence[Path] = (),
-    init: str | Path | None = None,
-    workers: int = 1,
-) -> dict[str, Any]:
-    """Start a run in a new folder. With `init`, that model's network and weights replace the recipe's."""
-    if folder.exists() and any(folder.iterdir()):
-        raise UsageError(f"{folder} is not empty; choose another folder, or continue its run with --resume")
+    validation: Sequence[Path],
+    init: str | Path | None,
+    workers: int,
+) -> None:
+    refuse_used_folder(folder)
     pick_device(recipe.training.device)
     if init is not None:
         model = Model(init)
@@ -124,6 +134,22 @@ def train(
             shutil.rmtree(folder / name, ignore_errors=True)
         raise
     write_atomically(folder / PLAN_NAME, msgspec.json.format(msgspec.json.encode(plan)))
+
+
+@team.joined()
+def train(
+    data: Sequence[Path],
+    recipe: Recipe,
+    folder: Path,
+    *,
+    validation: Sequence[Path] = (),
+    init: str | Path | None = None,
+    workers: int = 1,
+) -> dict[str, Any]:
+    """Start a run in a new folder. With `init`, that model's network and weights replace the recipe's."""
+    if team.leads():
+        _prepare(data, recipe, folder, validation, init, workers)
+    team.wait_for_all()
     return resume(folder)
 
 
@@ -134,6 +160,7 @@ def read_plan(folder: Path) -> Plan:
     return read_versioned(path, Plan, FORMAT_VERSION)
 
 
+@team.joined()
 def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
     """Carry a run on from its checkpoint to the end of its budget, and export the model."""
     plan = read_plan(folder)
@@ -163,10 +190,10 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         )
         trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
-        precision = str(trainer.precision).removeprefix("torch.")
-        stderr().print(
-            f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.device} in {precision}"
-        )
+        if team.leads():
+            stderr().print(
+                f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.describe_device()}"
+            )
         figures = trainer.run()
     outcome = {
         "parameters": parameters,
@@ -177,5 +204,6 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         "validation": figures,
     }
     details = {"training": msgspec.to_builtins(settings), "outcome": outcome}
-    export_network(network, recipe.network, sample, details, folder / "model.onnx")
+    if team.leads():
+        export_network(network, recipe.network, sample, details, folder / "model.onnx")
     return outcome | {"model": str(folder / "model.onnx")}

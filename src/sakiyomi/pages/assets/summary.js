@@ -25,6 +25,24 @@ function drawTrend(games) {
           svg("title", null, `${game.source} · ${say("places")[game.rank - 1]} · ${game.rating.toFixed(1)}`)))));
 }
 
+function drawPlacement({ placement, starts, scenes }, onChoose) {
+  const expected = placement.map((chances) => chances.reduce((sum, chance, place) => sum + chance * (place + 1), 0));
+  const x = (hand) => 46 + (422 * hand) / Math.max(1, placement.length - 1);
+  const y = (place) => 10 + 33 * (place - 1);
+  const tip = (hand) => [
+    hand < starts.length ? handName(scenes[starts[hand]]) : say("theEnd"),
+    ...placement[hand].map((chance, place) => `${say("places")[place]} ${percent(chance)}`),
+  ].join(" · ");
+  return html("figure", null,
+    html("figcaption", null, say("byHand")),
+    svg("svg", { class: "trend placement", viewBox: "0 0 480 120", role: "img", "aria-label": say("byHand") },
+      [1, 2, 3, 4].map((place) => [svg("line", { x1: 38, x2: 476, y1: y(place), y2: y(place) }), label(say("places")[place - 1], 32, y(place))]),
+      svg("polyline", { points: expected.map((place, hand) => `${x(hand)},${y(place)}`).join(" ") }),
+      expected.map((place, hand) =>
+        svg("circle", { cx: x(hand), cy: y(place), r: 4, onclick: () => onChoose({ scene: starts[hand] ?? scenes.length - 1 }) },
+          svg("title", null, tip(hand))))));
+}
+
 function drawMistake(decision, scene, isCurrent, onChoose) {
   const move = (number) => moveName(decision.options[number].move);
   return html("li", null,
@@ -35,7 +53,8 @@ function drawMistake(decision, scene, isCurrent, onChoose) {
     ], () => onChoose(decision), { "aria-current": isCurrent && "true" }));
 }
 
-function drawSummary({ summary, decisions, scenes }, { filter, position, onFilter, onChoose }) {
+function drawSummary(data, { filter, position, onFilter, onChoose }) {
+  const { summary, decisions, scenes } = data;
   const figure = (name, value) => html("div", null, html("b", null, value), html("small", null, say(name)));
   const choice = (name, choices) => field(say(name), select(name, choices, filter[name], ({ target }) => onFilter({ [name]: target.value })));
   const mistakes = decisions.filter(passes(filter)).sort((one, other) => other.gap - one.gap);
@@ -48,6 +67,7 @@ function drawSummary({ summary, decisions, scenes }, { filter, position, onFilte
       figure("decisions", points(summary.count)),
       summary.trend && figure("games", points(summary.trend.length))),
     summary.trend && drawTrend(summary.trend),
+    data.placement && drawPlacement(data, onChoose),
     html("div", { class: "fields" },
       choice("size", Object.keys(SIZE_FILTERS).map((name) => [name, say(name)])),
       choice("category", [["all", say("all")], ...categories])),

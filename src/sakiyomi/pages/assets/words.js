@@ -93,6 +93,8 @@ const WORDS = {
   ],
   decisions: ["Decisions", "判断数"],
   games: ["Games", "対局数"],
+  byHand: ["Expected final place, before each hand", "各局開始時の予想順位"],
+  theEnd: ["The end", "終局"],
   byGame: ["Rating by game", "対局ごとのレーティング"],
   size: ["Size", "大きさ"],
   category: ["Kind", "種類"],

@@ -1,0 +1,1 @@
+"""Making a model stronger by playing against itself."""
