@@ -214,10 +214,9 @@ def test_unreadable_files_are_named_for_what_they_are(mjlog, change, error, reas
         checked(change(mjlog))
 
 
-def test_a_gzip_bomb_is_refused(monkeypatch):
-    monkeypatch.setattr(sources, "MAX_FILE_BYTES", 2**20)
+def test_a_gzip_bomb_is_refused():
     with pytest.raises(MalformedError, match="more than 1 MB"):
-        checked(gzip.compress(b" " * 2**21))
+        next(sources.read_games(gzip.compress(b" " * 2**21), limit=2**20))
 
 
 @settings(max_examples=300)

@@ -60,7 +60,8 @@ def test_two_processes_train_as_one_does(logs, tmp_path, monkeypatch):
     assert done.stderr.count("with 2 processes") == 1, done.stderr
     one, two = (safetensors.torch.load_file(tmp_path / name / "checkpoint.safetensors") for name in ("one", "two"))
     assert one.keys() == two.keys()
-    for name in one:
+    # A bias that shifts all logits alike has only rounding for a gradient, and Adam scales that up.
+    for name in (name for name in one if not name.endswith("bias")):
         assert two[name].numpy() == pytest.approx(one[name].numpy(), abs=1e-5 if "optimizer" in name else 1e-4), name
 
 

@@ -109,12 +109,12 @@ def test_an_oracle_is_the_plain_network_once_all_is_dropped(decisions, recipe):
 
 
 def test_only_a_clear_gain_is_promoted(tmp_path):
-    league = League(tmp_path, SelfPlay(length="east", match_games=24, yardstick=""), 0, 1)
+    league = League(tmp_path, SelfPlay(match_games=32, yardstick=""), 0, 1)
     league.path(0).parent.mkdir()
     shutil.copy(BEGINNER, league.path(0))
-    weak, strong = BEGINNER.read_bytes(), Model("selfplay").path.read_bytes()
-    assert [league.try_out(step, 0, 0, one).promoted for step, one in enumerate([weak, strong, weak], 1)] == [0, 1, 0]
-    assert (tmp_path / "model.onnx").read_bytes() == strong
+    weak, strong = BEGINNER.read_bytes(), Model().path.read_bytes()
+    assert [league.try_out(step, 0, 0, one).promoted for step, one in enumerate([weak, strong], 1)] == [False, True]
+    assert (league.best, (tmp_path / "model.onnx").read_bytes()) == (2, strong)
 
 
 def test_a_run_that_dies_resumes_and_leaves_a_model_without_the_oracle(run, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from clients import LEAVE, STALL, client, trivial_reply
+from helpers import page_data
 
 from sakiyomi.mahjong import Rules
 from sakiyomi.mahjong.agents.loading import load_agent
@@ -51,7 +52,9 @@ def serve(visit, **settings):
 def logs_in(folder, games):
     findings = check_games([folder])
     assert (findings.games, findings.failed) == (games, [])
-    return [[json.loads(line) for line in path.read_bytes().splitlines()] for path in sorted(folder.iterdir())]
+    paths = sorted(folder.glob("*.mjson"))
+    assert all(page_data(Path(f"{path}.html").read_bytes())["scenes"] for path in paths)
+    return [[json.loads(line) for line in path.read_bytes().splitlines()] for path in paths]
 
 
 def test_a_client_sees_its_own_tiles_the_hints_and_our_added_fields(tmp_path):
@@ -137,7 +140,7 @@ def test_fifty_tables_at_once_with_faulty_clients(tmp_path):
         faults = [FAULTS[number // 5 % len(FAULTS)][0] if number % 5 == 0 else None for number in range(200)]
         return asyncio.gather(*(client(port, f"client {number}", fault, at=3) for number, fault in enumerate(faults)))
 
-    tables, seen = serve(visit, games=50, tables=50, log_dir=tmp_path, timeouts=Timeouts(5))
+    tables, seen = serve(visit, games=50, tables=50, log_dir=tmp_path, timeouts=Timeouts(5, 8))
     assert len(logs_in(tmp_path, 50)) == 50
     assert sum(len(table.faults) for table in tables) == 40
     assert sum(events[-1]["type"] == "end_game" for events in seen) == 160
