@@ -30,15 +30,13 @@ def count_decisions(act_on):
 
 def ready_observations(model):
     tables, seen = VectorGame(64, seed=0), []
-    for _ in range(256):
+    for _ in range(128):
         seen.append(tables.observe(model.features))
         tables.step(model.act_on(*tables.state()))
     return {name: np.concatenate([one[name] for one in seen]) for name in seen[0]}
 
 
-def main(name):
-    describe_machine()
-    model = Model(name)
+def network_alone(model):
     network, seen = ModelFile(model.path), ready_observations(model)
 
     def alone(size):
@@ -47,15 +45,21 @@ def main(name):
             network.run(batch, ["policy"])
         return len(seen["legal"]), time.perf_counter() - started
 
+    best = min((16, 32, 64, 128, 256), key=lambda size: alone(size)[1])
+    return {f"the network alone, batches of {best}": lambda _: alone(best)}
+
+
+def main(name):
+    describe_machine()
+    contenders = network_alone(Model(name))
+
     def match(champion, round_):
         before = asked
         play_match(name, champion, GAMES, seed=round_)
         return asked - before
 
-    best = min((16, 32, 64, 128, 256), key=lambda size: alone(size)[1])
     Model.act_on = count_decisions(Model.act_on)
-    contenders = {
-        f"the network alone, batches of {best}": lambda _: alone(best),
+    contenders |= {
         "arena against itself": lambda round_: match(name, round_),
         "arena against shanten (the model's decisions only)": lambda round_: match("shanten", round_),
     }
