@@ -53,16 +53,13 @@ def main(name):
     describe_machine()
     contenders = network_alone(Model(name))
 
-    def match(champion, round_):
+    def match(round_):
         before = asked
-        play_match(name, champion, GAMES, seed=round_)
+        play_match(name, "shanten", GAMES, seed=round_)
         return asked - before
 
     Model.act_on = count_decisions(Model.act_on)
-    contenders |= {
-        "arena against itself": lambda round_: match(name, round_),
-        "arena against shanten (the model's decisions only)": lambda round_: match("shanten", round_),
-    }
+    contenders["arena against shanten (the model's decisions only)"] = match
     report("Model decisions", "decisions", rates(contenders, 3))
 
 

@@ -151,7 +151,8 @@ class Trainer:
         curves.add_scalar("train/samples_per_second", rate, self.position.step)
         curves.add_scalar("train/learning_rate", self.optimizers[0].param_groups[0]["lr"], self.position.step)
         left = round(self.position.seconds * (1 / self.progress - 1))
-        return f"loss {loss:.3f}, {rate:,.0f} samples/s, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
+        overall = self.position.step * self.settings.batch_size / self.position.seconds
+        return f"loss {loss:.3f}, {overall:,.0f} samples/s, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
 
     def _steps(self) -> Iterator[Tensor]:
         """Yield each loss up to the next checkpoint, and save it. Ctrl-C saves and then interrupts."""
