@@ -1,5 +1,6 @@
 import doctest
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -24,6 +25,15 @@ def test_the_demo_runs_without_pytorch_and_leaves_a_report(tmp_path):
     assert "agrees with the model on" in done.stdout
     assert done.stdout.endswith("sakiyomi-demo-2.html\n")
     assert page_data((tmp_path / "sakiyomi-demo-2.html").read_bytes())["decisions"]
+
+
+def test_onnx_runtime_is_loaded_with_its_telemetry_off(tmp_path):
+    """With it on, it leaves a device identifier in the user's folders."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    script = "import pathlib, sys; from sakiyomi.learning.model_file import *; ModelFile(pathlib.Path(sys.argv[1]))"
+    model = ROOT / "tests" / "stored" / "run-1" / "model.onnx"
+    subprocess.run([sys.executable, "-c", script, model], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "python.md"])

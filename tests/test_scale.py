@@ -73,7 +73,9 @@ def on_cluster(tmp_path_factory):
     (home / "ray_bootstrap_config.yaml").write_text("max_workers: 1")
     cache = os.environ.get("SAKIYOMI_CACHE") or platformdirs.user_cache_dir("sakiyomi")
     environment = os.environ | {"HOME": str(home), "SAKIYOMI_CACHE": cache}
-    environment |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    # With reports off, Ray still reports that fact, unless it has no address for it.
+    environment |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
+    environment |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": environment}
     with subprocess.Popen([sys.executable, "-c", CLUSTER], **pipes) as cluster:
         address = cluster.stdout.readline().strip()
