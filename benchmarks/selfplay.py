@@ -1,6 +1,7 @@
 """A self-play actor beside its network alone on ready batches: python benchmarks/selfplay.py [MODEL]"""
 
 import sys
+from functools import partial
 
 from common import describe_machine, rates, report  # isort: skip
 from arena import network_alone
@@ -12,10 +13,11 @@ from sakiyomi.mahjong.selfplay.settings import SelfPlay
 
 if __name__ == "__main__":
     describe_machine()
-    model, tables = Model(sys.argv[1] if len(sys.argv) > 1 else "default"), SelfPlay().tables
+    model = Model(sys.argv[1] if len(sys.argv) > 1 else "default")
 
-    def actor(round_):
-        """Only the decisions that reach the network count."""
-        return len(play(Job(model.path, model.path, round_, Rules(), tables, 0, None)).keys)
+    def actor(tables, round_):
+        """Only the decisions that reach the network count. Round 0 is the warm-up."""
+        return len(play(Job(model.path, model.path, round_, Rules(), tables if round_ else 1, 0, None)).keys)
 
-    report("Model decisions", "decisions", rates(network_alone(model) | {f"an actor, {tables} tables": actor}, 3))
+    actors = {f"an actor, {tables} tables": partial(actor, tables) for tables in (SelfPlay().tables, 256)}
+    report("Model decisions", "decisions", rates(network_alone(model) | actors, 1))
