@@ -160,7 +160,7 @@ def probe(
     decision: Annotated[int, typer.Option(min=0, help="For attention: which of the first game's, from 0.")] = 40,
     seat: Annotated[int, typer.Option(min=0, max=3, help="Whose decisions those are.")] = 0,
     tile: Annotated[str | None, typer.Option(help="Whose attention, such as 5m.", show_default="the move")] = None,
-    games: Annotated[int, typer.Option(min=2, max=1000, help="The most to use.")] = 12,
+    games: Annotated[int, typer.Option(min=2, max=1000, help="The most to use.")] = 60,
     as_json: AsJson = False,
 ) -> None:
     """Draw what goes on inside a Transformer model."""

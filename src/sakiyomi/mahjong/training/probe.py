@@ -191,7 +191,7 @@ def probe(
     seat: int = 0,
     decision: int = 40,
     tile: str | None = None,
-    games: int = 12,
+    games: int = 60,
 ) -> dict[str, Any]:
     """Write attention.png, components.png and readouts.png. Returns their paths and the read-outs' scores."""
     pictures = [folder / f"{name}.png" for name in ("attention", "components", "readouts")]
