@@ -30,7 +30,7 @@ def count_decisions(act_on):
 
 def ready_observations(model):
     tables, seen = VectorGame(64, seed=0), []
-    for _ in range(128):
+    for _ in range(256):
         seen.append(tables.observe(model.features))
         tables.step(model.act_on(*tables.state()))
     return {name: np.concatenate([one[name] for one in seen]) for name in seen[0]}
@@ -53,13 +53,16 @@ def main(name):
     describe_machine()
     contenders = network_alone(Model(name))
 
-    def match(round_):
+    def match(champion, round_):
         before = asked
-        play_match(name, "shanten", GAMES, seed=round_)
+        play_match(name, champion, GAMES, seed=round_)
         return asked - before
 
     Model.act_on = count_decisions(Model.act_on)
-    contenders["arena against shanten (the model's decisions only)"] = match
+    contenders |= {
+        "arena against itself": lambda round_: match(name, round_),
+        "arena against shanten (the model's decisions only)": lambda round_: match("shanten", round_),
+    }
     report("Model decisions", "decisions", rates(contenders, 3))
 
 
