@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from sakiyomi.errors import MalformedError, UnsupportedError
+from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 
 Stored = TypeVar("Stored")
 
@@ -28,6 +28,19 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(value)))
+
+
+def refuse_used_folder(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty; choose another folder, or continue its run with --resume")
+
+
+def as_text(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace")
 
 
 def create_first_free(paths: Iterable[Path], content: bytes) -> Path:

@@ -43,3 +43,10 @@ class Averages:
         scatter = max(0.0, total_squares - 2 * mean * products + mean**2 * count_squares)
         margin = _t_quantile(self.groups - 1) * (scatter * self.groups / (self.groups - 1)) ** 0.5 / count
         return [max(lowest, mean - margin), min(highest, mean + margin)]
+
+
+def share_interval(successes: float, trials: int) -> list[float]:
+    """Wilson's interval, which stays honest where every trial ended alike."""
+    centre, share = successes + _Z**2 / 2, successes / trials
+    spread = _Z * (trials * share * (1 - share) + _Z**2 / 4) ** 0.5
+    return [max(0.0, (centre - spread) / (trials + _Z**2)), min(1.0, (centre + spread) / (trials + _Z**2))]

@@ -1,6 +1,8 @@
 """Writing to the terminal, where users' text must stay text."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -21,3 +23,18 @@ def stderr() -> "Console":
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+@contextmanager
+def counting(what: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A progress bar on a terminal. Yields the function that advances it."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = (
+        BarColumn(),
+        TextColumn(f"{{task.completed:,}} {what}"),
+        TimeRemainingColumn() if total else TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=stderr(), transient=True, disable=not stderr().is_terminal) as bar:
+        row = bar.add_task(what, total=total)
+        yield lambda count: bar.advance(row, count)

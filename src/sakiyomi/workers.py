@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar
@@ -16,7 +17,6 @@ from sakiyomi.errors import SakiyomiError
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
-Workers = int | Cluster  # so many processes here, or a cluster
 Advance = Callable[[int], None]  # told how much more is done, for a progress bar
 
 
@@ -41,15 +41,18 @@ def _start_worker(lifeline: Connection) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _map_in_pool(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: int) -> Iterator[Outcome]:
-    context = multiprocessing.get_context("spawn")
-    lifeline, held_end = context.Pipe(duplex=False)
-    pending: deque[Future[Outcome]] = deque()
-    with lifeline, ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as pool, held_end:
+class Pool:
+    """Processes that serve one `map_jobs` after another. They start when they are first needed."""
+
+    def __init__(self, executor: ProcessPoolExecutor, size: int) -> None:
+        self._executor, self._size = executor, size
+
+    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+        pending: deque[Future[Outcome]] = deque()
         try:
             for job in jobs:
-                pending.append(pool.submit(work, job))
-                if len(pending) > 2 * workers:
+                pending.append(self._executor.submit(work, job))
+                if len(pending) > 2 * self._size:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -57,17 +60,29 @@ def _map_in_pool(work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: i
             raise SakiyomiError("a worker process died; it may have run out of memory") from None
 
 
+Workers = int | Pool | Cluster  # so many new processes, those that are started, or a cluster
+
+
+@contextmanager
+def started(workers: int) -> Iterator[Workers]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as executor, held_end:
+        yield Pool(executor, workers) if workers > 1 else 1
+
+
 def map_jobs(
     work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: Workers, local: int = 1
 ) -> Generator[Outcome, None, None]:
     """Yield the outcomes in order, holding only a few at a time.
 
-    Without a cluster, the first `local` jobs run here: small tasks start no worker, and kernels compile once.
+    Before new processes start, the first `local` jobs run here: small tasks start no worker, and kernels compile once.
     """
     remaining = iter(jobs)
-    if isinstance(workers, Cluster):
+    if not isinstance(workers, int):
         yield from workers.map(work, remaining)
         return
     yield from map(work, islice(remaining, local) if workers > 1 else remaining)
     if following := list(islice(remaining, 1)):
-        yield from _map_in_pool(work, chain(following, remaining), workers)
+        with started(workers) as pool:
+            yield from map_jobs(work, chain(following, remaining), pool)

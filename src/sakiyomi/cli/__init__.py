@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from sakiyomi import __version__
-from sakiyomi.cli import arena, hand, play, records, review, selfplay, training, web
+from sakiyomi.cli import arena, hand, play, records, reversi, review, selfplay, training, web
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _commands in (review, web, hand, records, training, selfplay, play, arena):
+for _commands in (review, web, hand, records, training, selfplay, play, arena, reversi):
     app.add_typer(_commands.app)
 
 
@@ -27,7 +27,7 @@ def _show_version(wanted: bool) -> None:
 def _sakiyomi(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Train, play and explain riichi mahjong AIs."""
+    """Train, play and explain AIs for riichi mahjong and Reversi."""
 
 
 def main() -> None:

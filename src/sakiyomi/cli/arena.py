@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Seed, Workers, counted, counting, finish, pool, print_json
+from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Seed, Workers, counted, finish, pool, print_json
 from sakiyomi.cli.play import GameType, Length, Startup, Timeout
 from sakiyomi.errors import SakiyomiError, UsageError
-from sakiyomi.terminal import printable
+from sakiyomi.terminal import counting, printable
 
 app = typer.Typer()
 

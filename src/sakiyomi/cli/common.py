@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,7 @@ import typer
 
 from sakiyomi.cluster import Cluster
 from sakiyomi.errors import SakiyomiError
-from sakiyomi.terminal import printable, stderr
+from sakiyomi.terminal import printable
 
 if TYPE_CHECKING:
     from sakiyomi.mahjong.records.sources import Findings
@@ -44,21 +44,6 @@ def needing_extra(extra: str) -> Iterator[None]:
         raise SakiyomiError(
             f'this needs {error.name}: install sakiyomi with its extra, as in pip install ".[{extra}]"'
         ) from None
-
-
-@contextmanager
-def counting(what: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """A progress bar on a terminal. Yields the function that advances it."""
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
-
-    columns = (
-        BarColumn(),
-        TextColumn(f"{{task.completed:,}} {what}"),
-        TimeRemainingColumn() if total else TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=stderr(), transient=True, disable=not stderr().is_terminal) as bar:
-        row = bar.add_task(what, total=total)
-        yield lambda count: bar.advance(row, count)
 
 
 def finish(findings: "Findings", as_json: bool, report: dict[str, Any], text: str) -> None:

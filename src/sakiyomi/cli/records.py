@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, counted, counting, finish, pool
+from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, counted, finish, pool
+from sakiyomi.terminal import counting
 
 app = typer.Typer()
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, ModelName, Seed, Workers, counting, finish, print_json
+from sakiyomi.cli.common import CORES, AsJson, ModelName, Seed, Workers, finish, print_json
 from sakiyomi.errors import SakiyomiError, UsageError
-from sakiyomi.terminal import printable
+from sakiyomi.terminal import counting, printable
 
 if TYPE_CHECKING:
     from sakiyomi.mahjong.review.advice import Option

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from sakiyomi.cli.arena import Points, parse_points
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, counting, finish, needing_extra, pool, print_json
+from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, finish, needing_extra, pool, print_json
 from sakiyomi.cli.training import Changes, Init, Minutes, Resume, RunFolder, Steps, telling_how_to_resume
 from sakiyomi.errors import UsageError
-from sakiyomi.terminal import printable
+from sakiyomi.terminal import counting, printable
 
 app = typer.Typer()
 placement = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -32,8 +32,8 @@ def selfplay(
     as_json: AsJson = False,
 ) -> None:
     """Improve a model by playing against itself. RUN/model.onnx is the best so far."""
+    from sakiyomi.learning.recipes import load_recipe_as
     from sakiyomi.mahjong.selfplay.settings import SelfPlayRecipe
-    from sakiyomi.mahjong.training.recipe import load_recipe_as
 
     if resume and (init or recipe != "selfplay" or minutes or steps or changes):
         raise UsageError(f"{output} keeps its own settings; resume it without any, or start a run with --init")

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, ModelName, Workers, counting, finish, needing_extra, print_json
+from sakiyomi.cli.common import CORES, AsJson, Logs, ModelName, Workers, finish, needing_extra, print_json
 from sakiyomi.errors import SakiyomiError, UsageError
-from sakiyomi.terminal import printable
+from sakiyomi.terminal import counting, printable
 
 app = typer.Typer()
 

@@ -20,27 +20,42 @@ class Dense(Hidden):
         return functional.gelu(self.linear(x))
 
 
+class Attention(nn.Softmax):
+    """Mixes the tokens' values. As a module it is the softmax, so that a hook sees the weights."""
+
+    def __init__(self, heads: int) -> None:
+        super().__init__(-1)
+        self.heads = heads
+
+    def mix(self, projected: Tensor, bias: Tensor | None = None) -> Tensor:  # [B, N, 3 * width] -> [B, N, width]
+        query, key, value = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        scale = query.shape[3] ** -0.5
+        if query.is_cuda:
+            mixed = functional.scaled_dot_product_attention(query, key, value, bias if bias is None else bias.to(key))
+        else:  # the fused CPU kernel is far slower on sequences this short
+            mixed = self((query * scale) @ key.mT if bias is None else bias.add(query @ key.mT, alpha=scale)) @ value
+        return mixed.transpose(1, 2).flatten(2)
+
+
 class Block(Hidden):
     """A pre-norm Transformer layer."""
 
     def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.heads = heads
         self.attention_norm, self.feed_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.attention_in, self.attention_out = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.feed_in, self.feed_out = nn.Linear(width, hidden), nn.Linear(hidden, width)
-        self.attention_weights, self.dropout = nn.Softmax(-1), nn.Dropout(dropout)
+        self.attention_weights, self.dropout = Attention(heads), nn.Dropout(dropout)
 
-    def forward(self, x: Tensor, bias: Tensor) -> Tensor:  # [B, N, width], [B, 1, 1, N]
-        query, key, value = (
-            self.attention_in(self.attention_norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        )
-        if x.is_cuda:
-            mixed = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
-        else:  # the fused CPU kernel is far slower on sequences this short
-            mixed = self.attention_weights(bias.add(query @ key.mT, alpha=query.shape[3] ** -0.5)) @ value
-        x = x + self.dropout(self.attention_out(mixed.transpose(1, 2).flatten(2)))
+    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:  # [B, N, width], [B, 1, 1, N]
+        mixed = self.attention_weights.mix(self.attention_in(self.attention_norm(x)), bias)
+        x = x + self.dropout(self.attention_out(mixed))
         return x + self.dropout(self.feed_out(functional.gelu(self.feed_in(self.feed_norm(x)))))
+
+
+def in_working_precision(x: Tensor) -> Tensor:
+    """On a CPU, halving what passes between the layers is worth more than a residual stream in float32."""
+    return x.to(torch.get_autocast_dtype("cpu")) if x.is_cpu and torch.is_autocast_enabled("cpu") else x
 
 
 class Encoder(nn.Module):
@@ -51,11 +66,11 @@ class Encoder(nn.Module):
         self.blocks = nn.ModuleList(Block(width, heads, hidden, dropout) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, x: Tensor, length: Tensor) -> Tensor:  # [B, N, width], [B]
-        padding = torch.arange(x.shape[1], device=x.device) >= length[:, None]
-        if x.is_cpu and torch.is_autocast_enabled("cpu"):  # half the memory to pass through between the layers
-            x = x.to(torch.get_autocast_dtype("cpu"))
-        bias = (padding * MASKED).to(x.dtype)[:, None, None]
+    def forward(self, x: Tensor, length: Tensor | None = None) -> Tensor:  # [B, N, width], [B]
+        x, bias = in_working_precision(x), None
+        if length is not None:
+            padding = torch.arange(x.shape[1], device=x.device) >= length[:, None]
+            bias = (padding * MASKED).to(x.dtype)[:, None, None]
         for block in self.blocks:
             x = block(x, bias)
         return self.norm(x)

@@ -128,7 +128,14 @@ class Trainer:
         position.seconds += news[0].item()
         return total / settings.batch_size, bool(news[1])
 
-    def _save(self) -> None:
+    @contextmanager
+    def counting_time(self) -> Iterator[None]:
+        """Around other work that the budget covers."""
+        started = self._clock()
+        yield
+        self.position.seconds += self._clock() - started
+
+    def save(self) -> None:
         if not all(weight.isfinite().all() for weight in self.network.parameters()):
             raise SakiyomiError(f"training diverged by step {self.position.step}; lower the learning rate")
         if team.leads():
@@ -154,21 +161,25 @@ class Trainer:
         overall = self.position.step * self.settings.batch_size / self.position.seconds
         return f"loss {loss:.3f}, {overall:,.0f} samples/s, {left // 3600}:{left // 60 % 60:02}:{left % 60:02} left"
 
-    def _steps(self) -> Iterator[Tensor]:
+    def _steps(self, is_done: Callable[[], bool]) -> Iterator[Tensor]:
         """Yield each loss up to the next checkpoint, and save it. Ctrl-C saves and then interrupts."""
         due = self.position.seconds + 60 * self.settings.checkpoint_minutes
         with _deferring_interrupts() as stop:
             while True:
                 loss, stopping = self._step(stop)
                 yield loss
-                if stopping or self.progress == 1 or self.position.seconds >= due:
+                if stopping or is_done() or self.position.seconds >= due:
                     break
-            self._save()
+            self.save()
         if stop.is_set() or stopping:
             raise KeyboardInterrupt
 
-    def run(self) -> dict[str, float]:
-        """Train to the end of the budget, and return the last validation."""
+    def run(self, pause: Callable[[], bool] = lambda: False) -> dict[str, float]:
+        """Train to the end of the budget or until `pause` says so, and return the last validation."""
+
+        def is_done() -> bool:
+            return self.progress == 1 or pause()
+
         self.network.train()
         columns = BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}")
         bar, status = Progress(*columns, console=stderr(), transient=True, disable=not team.leads()), "starting"
@@ -176,12 +187,12 @@ class Trainer:
         writer = SummaryWriter(self.folder, purge_step=self.position.step + 1) if team.leads() else nullcontext()
         with writer as curves, bar:
             while True:
-                for loss in self._steps() if self.progress < 1 else ():
+                for loss in () if is_done() else self._steps(is_done):
                     losses.append(loss)
-                    if (spent := self.position.seconds - reported) >= _REPORT_SECONDS or self.progress == 1:
+                    if (spent := self.position.seconds - reported) >= _REPORT_SECONDS or is_done():
                         status = self._report(losses, spent, curves) if curves else status
                         bar.update(row, completed=self.progress, description=status)
                         losses, reported = [], self.position.seconds
                 figures = self._validate(curves, status) if curves else {}
-                if self.progress == 1:
+                if is_done():
                     return figures

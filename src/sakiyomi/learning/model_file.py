@@ -1,12 +1,14 @@
 """Running an exported model. One ONNX file holds the graph, the weights and a description."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import onnxruntime
 
-from sakiyomi.errors import MalformedError, UnsupportedError
+from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.structs import Array
 
 FORMAT_VERSION = 1
@@ -14,8 +16,17 @@ METADATA_KEY = "sakiyomi"
 MAX_MODEL_BYTES = 2**31 - 1  # ONNX's own limit for one file
 
 
+def find_model(name: str | Path, shipped: Mapping[str, Path]) -> Path:
+    """The file of a shipped model's name, a model file or a training run's folder."""
+    path = shipped.get(str(name)) or (Path(name, "model.onnx") if Path(name).is_dir() else Path(name))
+    if not path.is_file():
+        raise UsageError(f"{name}: no such model; give a model file or one of: {', '.join(shipped)}")
+    return path
+
+
 class ModelFile:
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, threads: int = 1, *, game: str | None = None) -> None:
+        self.path, self.name = path, path.resolve().parent.name if path.name == "model.onnx" else path.stem
         if path.stat().st_size > MAX_MODEL_BYTES:
             raise MalformedError(f"{path}: too large to be a model file")
         options = onnxruntime.SessionOptions()
@@ -32,6 +43,15 @@ class ModelFile:
         self._inputs = [one.name for one in self._session.get_inputs()]
         if is_newer:
             raise UnsupportedError(f"{path}: the model has format {self.description['format']}; upgrade sakiyomi")
+        if game not in (None, self.description.get("game")):
+            raise MalformedError(f"{path}: not a {game} model")
+
+    def network_as(self, shapes: Any) -> Any:
+        """Which of these architectures the network is, with its sizes."""
+        try:
+            return msgspec.convert(self.description.get("network"), shapes)
+        except msgspec.ValidationError as error:
+            raise UnsupportedError(f"{self.path}: cannot rebuild its network: {error}") from None
 
     def run(self, inputs: dict[str, Array], heads: list[str]) -> list[Array]:
         return self._session.run(heads, {name: inputs[name] for name in self._inputs})

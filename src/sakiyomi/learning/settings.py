@@ -6,6 +6,7 @@ import msgspec
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Training(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
-from sakiyomi.learning.model_file import ModelFile
+from sakiyomi.errors import UnsupportedError
+from sakiyomi.learning.model_file import ModelFile, find_model
 from sakiyomi.mahjong.agents.agent import BatchAgent
 from sakiyomi.mahjong.agents.flow import choose, settled_actions, with_win_rule
 from sakiyomi.mahjong.features.observe import ENCODERS, Observation, by_length, observe
@@ -40,23 +40,10 @@ def shipped_models() -> dict[str, Path]:
     return {"default": _SHIPPED / "selfplay.onnx"} | {path.stem: path for path in sorted(_SHIPPED.glob("*.onnx"))}
 
 
-def model_path(name: str | Path) -> Path:
-    """The file of a shipped model's name, a model file or a training run's folder."""
-    shipped = shipped_models()
-    path = shipped.get(str(name)) or (Path(name, "model.onnx") if Path(name).is_dir() else Path(name))
-    if not path.is_file():
-        raise UsageError(f"{name}: no such model; give a model file or one of: {', '.join(shipped)}")
-    return path
-
-
 class Model(BatchAgent):
     def __init__(self, name: str | Path = "default", threads: int = 1) -> None:
-        self.path = model_path(name)
-        self.name = self.path.resolve().parent.name if self.path.name == "model.onnx" else self.path.stem
-        self._file = ModelFile(self.path, threads)
-        self.description = self._file.description
-        if self.description.get("game") != "mahjong":
-            raise MalformedError(f"{self.path}: not a mahjong model")
+        self.file = ModelFile(find_model(name, shipped_models()), threads, game="mahjong")
+        self.path, self.name, self.description = self.file.path, self.file.name, self.file.description
         self.features = str(self.description.get("features"))
         self.heads = [head for head in _LINKS if head in self.description.get("heads", ())]
         if self.features not in ENCODERS:
@@ -69,7 +56,7 @@ class Model(BatchAgent):
         """What the network's heads give for at least one row."""
         outputs: dict[str, Array] = {}
         for rows, group in by_length(observation, _ROWS_PER_RUN):
-            for head, values in zip(heads, self._file.run(group, heads), strict=True):
+            for head, values in zip(heads, self.file.run(group, heads), strict=True):
                 if head not in outputs:
                     outputs[head] = np.empty((len(observation["legal"]), *values.shape[1:]), np.float32)
                 outputs[head][rows] = values

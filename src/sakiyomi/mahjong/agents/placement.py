@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sakiyomi.errors import MalformedError, UsageError
+from sakiyomi.errors import UsageError
 from sakiyomi.learning.model_file import ModelFile
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.rules.settings import ROUNDS
@@ -56,9 +56,7 @@ class Predictor:
         self.path = _SHIPPED if name == "default" else Path(name)
         if not self.path.is_file():
             raise UsageError(f"{name}: no such predictor; give default, or a file from `sakiyomi placement train`")
-        self._file = ModelFile(self.path)
-        if self._file.description.get("game") != KIND:
-            raise MalformedError(f"{self.path}: not a placement predictor")
+        self._file = ModelFile(self.path, game=KIND)
 
     def chances(self, record: Record) -> Array:
         """Of each seat ending in each place, before each hand: [hands, seats, places]. A finished game adds its end."""

@@ -1,25 +1,8 @@
 """The architectures and their sizes, as recipes and model files give them. Needs no PyTorch."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-import msgspec
-
-Size = Annotated[int, msgspec.Meta(ge=1, le=16384)]
-
-
-class Shape(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, tag_field="architecture"):
-    width: Size
-    layers: Size
-    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
-
-
-class TransformerShape(Shape, kw_only=True):
-    heads: Size
-    hidden: Size  # of the feed-forward layers
-
-    def __post_init__(self) -> None:
-        if self.width % self.heads:
-            raise ValueError("heads must divide width")
+from sakiyomi.learning.recipes import Shape, Size, TransformerShape
 
 
 class ChooserShape(TransformerShape, tag="chooser", kw_only=True):

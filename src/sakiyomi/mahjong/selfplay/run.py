@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from sakiyomi.errors import UsageError
-from sakiyomi.files import read_versioned, write_atomically
+from sakiyomi.files import read_versioned, refuse_used_folder, write_atomically, write_json
 from sakiyomi.learning import team
 from sakiyomi.learning.loop import Trainer, pick_device
 from sakiyomi.mahjong.agents.loading import load_agent
@@ -20,7 +20,6 @@ from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.agents.placement import Predictor
 from sakiyomi.mahjong.agents.simple import ShantenAgent
 from sakiyomi.mahjong.features.observe import Observation
-from sakiyomi.mahjong.networks.policy import Network
 from sakiyomi.mahjong.play.dealing import nth_seed
 from sakiyomi.mahjong.play.vector import VectorGame
 from sakiyomi.mahjong.rules.settings import Rules
@@ -37,7 +36,6 @@ from sakiyomi.mahjong.training.run import (
     build_network,
     description_of,
     load_network,
-    refuse_used_folder,
     traced,
 )
 from sakiyomi.terminal import stderr
@@ -85,7 +83,7 @@ def selfplay(
     plan = Plan(msgspec.structs.replace(recipe, network=shape), start.name if start else None)
     league = League(folder, settings, recipe.training.seed, workers)
     write_atomically(league.path(0), start.path.read_bytes() if start else _fresh_model(plan.recipe))
-    write_atomically(folder / PLAN_NAME, msgspec.json.format(msgspec.json.encode(plan)))
+    write_json(folder / PLAN_NAME, plan)
     return resume(folder, workers)
 
 
@@ -96,8 +94,7 @@ class _Run:
         self.league = League(folder, self.settings, recipe.training.seed, workers)
         self.league.publish()
         start = Model(self.league.path(0))
-        self.network: Network = build_network(recipe.network)
-        self.network.load_state_dict(load_network(start.path).state_dict())
+        self.network = load_network(start.path)
         torch.manual_seed(recipe.training.seed)
         self.trainee = Trainee(Guided(self.network, sample), self.settings.entropy_weight)
         self._plain = traced(self.network, sample)

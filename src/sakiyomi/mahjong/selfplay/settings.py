@@ -4,12 +4,10 @@ from typing import Annotated
 
 import msgspec
 
-from sakiyomi.learning.settings import Amount
+from sakiyomi.learning.settings import Amount, Share
 from sakiyomi.mahjong.arena.statistics import PLACEMENT_POINTS
 from sakiyomi.mahjong.rules.settings import Length
 from sakiyomi.mahjong.training.recipe import Recipe
-
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class SelfPlay(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 import torch
 
-from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
-from sakiyomi.files import read_versioned, write_atomically
+from sakiyomi.errors import MalformedError, UsageError
+from sakiyomi.files import read_versioned, refuse_used_folder, write_atomically, write_json
 from sakiyomi.learning import team
 from sakiyomi.learning.export import Traced, load_weights
 from sakiyomi.learning.loop import CHECKPOINT_NAME, Trainer, pick_device
@@ -59,10 +59,7 @@ def build_network(shape: Architecture) -> Network:
 
 
 def architecture_of(model: Model) -> Architecture:
-    try:
-        return msgspec.convert(model.description.get("network"), Architecture)
-    except msgspec.ValidationError as error:
-        raise UnsupportedError(f"{model.path}: cannot rebuild its network: {error}") from None
+    return model.file.network_as(Architecture)
 
 
 def load_network(name: str | Path) -> Network:
@@ -88,11 +85,6 @@ def export_network(
     network: Network, shape: Architecture, sample: Observation, details: dict[str, Any], path: Path
 ) -> None:
     write_atomically(path, traced(network, sample).content(network, description_of(shape) | details))
-
-
-def refuse_used_folder(folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise UsageError(f"{folder} is not empty; choose another folder, or continue its run with --resume")
 
 
 def packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
@@ -133,7 +125,7 @@ def _prepare(
         for name in ("games", "validation"):
             shutil.rmtree(folder / name, ignore_errors=True)
         raise
-    write_atomically(folder / PLAN_NAME, msgspec.json.format(msgspec.json.encode(plan)))
+    write_json(folder / PLAN_NAME, plan)
 
 
 @team.joined()

@@ -1,0 +1,1 @@
+"""Bitboards, the exact solver, and `Board`."""

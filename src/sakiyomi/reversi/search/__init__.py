@@ -1,0 +1,1 @@
+"""Tree search, and the models that guide it."""
