@@ -1,11 +1,14 @@
+import re
 import shutil
 
 import pytest
 from helpers import lively_game, play_out, rig
 from playwright.sync_api import expect, sync_playwright
+from reversi_helpers import PASSING
 
 from sakiyomi.mahjong import Game, Rules
 from sakiyomi.mahjong.records.mjai_writer import write_mjai
+from sakiyomi.reversi import Board
 
 pytestmark = pytest.mark.browser
 HOSTILE = "</script><img src=x onerror=alert(1)>"
@@ -165,3 +168,32 @@ def test_a_notebook_shows_the_table(open_page):
     page = open_page("about:blank")
     page.set_content(lively_game(0)._repr_html_())
     expect(page.frame_locator("iframe").locator(".own").first).to_be_visible()
+
+
+def test_reversi_through_a_pass_to_the_end(open_page, site):
+    page = open_page(f"{site.url}/reversi#colour=white&level=1&moves={PASSING[:-2]}")
+    page.get_by_label("f8", exact=True).click()
+    expect(page.get_by_role("status")).to_have_text("Black has no move and passes. Your move.")
+    page.click("[data-do=hint]")
+    expect(page.locator(".squares button:enabled")).to_have_text([re.compile(r"\d")] * 3)
+    page.click("[data-do=undo]")
+    page.wait_for_url(f"**moves={PASSING[:-2]}")
+    page.get_by_label("f8", exact=True).click()
+    expect(page.locator(".transcript")).to_have_text(PASSING)
+    page.reload()
+    while page.wait_for_selector("[data-turn=white], [data-turn=over]").get_attribute("data-turn") == "white":
+        before = page.inner_text(".transcript")
+        page.locator(".squares button:enabled").first.click()
+        expect(page.locator(".transcript")).not_to_have_text(before)
+    end = Board.from_moves(page.inner_text(".transcript"))
+    assert end.over
+    expect(page.locator(".figures b")).to_have_text([str(discs) for discs in end.discs])
+    expect(page.get_by_role("status")).to_contain_text("wins" if end.margin else "draw")
+    assert len(page.get_attribute(".margins polyline", "points").split()) == 61 - end.empties
+
+
+def test_reversi_names_an_illegal_move_and_moves_first_for_black(open_page, site):
+    page = open_page(f"{site.url}/reversi#colour=white&moves=f5a1", expected="status of 400")
+    expect(page.get_by_role("alert")).to_contain_text("move 2, a1, is illegal")
+    page.click("[data-do=new]")
+    expect(page.locator(".figures b")).to_have_text(["4", "1"])

@@ -16,8 +16,9 @@ def web(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 11680,
     host: Annotated[str, typer.Option(help="Whoever can reach this address can use the server.")] = "127.0.0.1",
     model: ModelName = "default",
+    reversi_model: ModelName = "default",
 ) -> None:
-    """Review games, play and ask about hands in the browser."""
+    """Review games, play mahjong and Reversi, and ask about hands in the browser."""
     import uvicorn
 
     from sakiyomi.mahjong.agents.model import Model
@@ -25,6 +26,7 @@ def web(
     from sakiyomi.web.app import create_app
 
     loaded = Model(model)
+    site = create_app(loaded, [host], reversi_model=reversi_model)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -32,4 +34,4 @@ def web(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     warm_up_review(loaded)
     print(f"Open http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/", flush=True)
-    uvicorn.Server(uvicorn.Config(create_app(loaded, [host]), log_level="warning", ws="none")).run([listener])
+    uvicorn.Server(uvicorn.Config(site, log_level="warning", ws="none")).run([listener])

@@ -181,8 +181,9 @@ class Trainer:
             return self.progress == 1 or pause()
 
         self.network.train()
+        is_hidden = not (team.leads() and stderr().is_terminal)
         columns = BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}")
-        bar, status = Progress(*columns, console=stderr(), transient=True, disable=not team.leads()), "starting"
+        bar, status = Progress(*columns, console=stderr(), transient=True, disable=is_hidden), "starting"
         row, losses, reported = bar.add_task(status, total=1.0), [], self.position.seconds
         writer = SummaryWriter(self.folder, purge_step=self.position.step + 1) if team.leads() else nullcontext()
         with writer as curves, bar:

@@ -15,7 +15,7 @@ from sakiyomi.files import write_atomically
 
 PAGE_START = b"<!doctype html><!-- sakiyomi -->"
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("dom", "words", "tiles", "table", "advice", "summary", "viewer", "home", "play", "hand", "main")
+_SCRIPTS = ("dom", "words", "tiles", "table", "advice", "summary", "viewer", "home", "play", "hand", "reversi", "main")
 
 
 @cache

@@ -6,13 +6,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
-from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from sakiyomi.errors import MalformedError, SakiyomiError, UsageError
+from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.mahjong.agents.agent import Agent
 from sakiyomi.mahjong.agents.loading import built_in_agents, load_agent
 from sakiyomi.mahjong.agents.model import Model
@@ -24,14 +24,14 @@ from sakiyomi.mahjong.review.hand import Setting
 from sakiyomi.mahjong.review.question import answer_question
 from sakiyomi.mahjong.rules.settings import Length, Rules
 from sakiyomi.pages.page import render_page
-from sakiyomi.web.guard import LOOPBACK_NAMES, MAX_UPLOAD_BYTES, limited_body, refuse_strangers
+from sakiyomi.web.exchange import Body, Text, decode, json_reply, live_page
+from sakiyomi.web.guard import LOOPBACK_NAMES, MAX_UPLOAD_BYTES, refuse_strangers
 from sakiyomi.web.match import Match
+from sakiyomi.web.reversi import add_reversi
 
 MAX_KEPT = 200  # logs, and as many games in progress
 
 Item = TypeVar("Item")
-Body = Annotated[bytes, Depends(limited_body)]
-Text = Annotated[str, msgspec.Meta(max_length=2000)]
 Wind = Annotated[int, msgspec.Meta(ge=0, le=3)]
 Deal = Callable[[Rules, Sequence[str]], Game]
 
@@ -82,58 +82,43 @@ class _Shelf(Generic[Item]):
             ) from None
 
 
-def _decode(body: bytes, shape: type[Item]) -> Item:
-    try:
-        return msgspec.json.decode(body, type=shape)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
-        raise MalformedError(f"bad request: {error}") from None
-
-
-def _json(value: Any) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
-
-
-def _live_page(data: dict[str, Any]) -> Response:
-    return HTMLResponse(render_page(data | {"live": True}))
-
-
 def _add_reviews(app: FastAPI, model: Model, logs: _Shelf[Record]) -> None:
     @app.get("/")
     def home() -> Response:
-        return _live_page({"page": "home", "max_bytes": MAX_UPLOAD_BYTES})
+        return live_page({"page": "home", "max_bytes": MAX_UPLOAD_BYTES})
 
     @app.post("/api/logs")
     def upload(body: Body, name: Annotated[str, Query(max_length=500)] = "the upload") -> Response:
-        return _json({"address": f"/review/{logs.add(only_game(body, name, MAX_UPLOAD_BYTES))}"})
+        return json_reply({"address": f"/review/{logs.add(only_game(body, name, MAX_UPLOAD_BYTES))}"})
 
     @app.post("/api/links")
     def follow(body: Body) -> Response:
-        return _json({"address": f"/review/{logs.add(linked_game(_decode(body, _Link).link))}"})
+        return json_reply({"address": f"/review/{logs.add(linked_game(decode(body, _Link).link))}"})
 
     @app.get("/review/{key}")
     def review(key: str, seat: Annotated[int | None, Query(ge=0, le=3)] = None, save: bool = False) -> Response:
         try:
             record = logs[key]
         except HTTPException as error:
-            return _live_page({"page": "home", "max_bytes": MAX_UPLOAD_BYTES, "error": error.detail})
+            return live_page({"page": "home", "max_bytes": MAX_UPLOAD_BYTES, "error": error.detail})
         data = review_game(record, record.owner or 0 if seat is None else seat, model).page_data()
         if save:
             return HTMLResponse(
                 render_page(data), headers={"Content-Disposition": 'attachment; filename="review.html"'}
             )
-        return _live_page(data)
+        return live_page(data)
 
     @app.get("/hand")
     def hand_page() -> Response:
-        return _live_page({"page": "hand"})
+        return live_page({"page": "hand"})
 
     @app.post("/api/hand")
     def hand(body: Body) -> Response:
-        asked = _decode(body, _Question)
+        asked = decode(body, _Question)
         setting = Setting(
             asked.melds.split(), indicators=asked.indicators, seat_wind=asked.seat_wind, round_wind=asked.round_wind
         )
-        return _json(answer_question(asked.tiles, setting, asked.turn, model))
+        return json_reply(answer_question(asked.tiles, setting, asked.turn, model))
 
 
 def _add_play(app: FastAPI, model: Model, logs: _Shelf[Record], deal: Deal) -> None:
@@ -142,36 +127,36 @@ def _add_play(app: FastAPI, model: Model, logs: _Shelf[Record], deal: Deal) -> N
 
     @app.get("/play")
     def play_page() -> Response:
-        return _live_page({"page": "play", "opponents": opponents})
+        return live_page({"page": "play", "opponents": opponents})
 
     @app.post("/api/games")
     def start(body: Body) -> Response:
-        asked = _decode(body, _NewGame)
+        asked = decode(body, _NewGame)
         if asked.opponent not in opponents:  # never a file or a module
             raise UsageError(f"the opponent is one of {', '.join(opponents)}")
         seat = random.randrange(4) if asked.seat is None else asked.seat
         names = ["you" if other == seat else f"{asked.opponent} {(other - seat) % 4}" for other in range(4)]
         opponent: Agent = model if asked.opponent == model.name else agent_named(asked.opponent)
-        return _json({"key": matches.add(Match(deal(Rules(asked.length), names), seat, opponent))})
+        return json_reply({"key": matches.add(Match(deal(Rules(asked.length), names), seat, opponent))})
 
     @app.get("/api/games/{key}")
     def state(key: str) -> Response:
-        return _json(matches[key].state())
+        return json_reply(matches[key].state())
 
     @app.post("/api/games/{key}/moves")
     def move(key: str, body: Body) -> Response:
-        asked, match = _decode(body, _Move), matches[key]
+        asked, match = decode(body, _Move), matches[key]
         match.move(asked.number, asked.action)
-        return _json(match.state())
+        return json_reply(match.state())
 
     @app.get("/api/games/{key}/hint")
     def hint(key: str) -> Response:
-        return _json(matches[key].hint(model))
+        return json_reply(matches[key].hint(model))
 
     @app.post("/api/games/{key}/review")
     def finish(key: str) -> Response:
         match = matches[key]
-        return _json({"address": f"/review/{logs.add(replace(match.finish(), owner=match.seat))}"})
+        return json_reply({"address": f"/review/{logs.add(replace(match.finish(), owner=match.seat))}"})
 
 
 def _shuffled(rules: Rules, names: Sequence[str]) -> Game:
@@ -182,11 +167,14 @@ def _explain(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": str(error)}, 400)
 
 
-def create_app(model: Model, host_names: Iterable[str] = (), deal: Deal = _shuffled) -> FastAPI:
+def create_app(
+    model: Model, host_names: Iterable[str] = (), deal: Deal = _shuffled, reversi_model: str = "default"
+) -> FastAPI:
     """`host_names` are accepted beside loopback's. `deal` makes each game that is played."""
     app, logs = FastAPI(openapi_url=None), _Shelf[Record]("log")
     app.middleware("http")(partial(refuse_strangers, LOOPBACK_NAMES | {name.lower() for name in host_names}))
     app.add_exception_handler(SakiyomiError, _explain)
     _add_reviews(app, model, logs)
     _add_play(app, model, logs, deal)
+    add_reversi(app, reversi_model)
     return app

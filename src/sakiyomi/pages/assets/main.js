@@ -1,7 +1,7 @@
 // Unpacks the page's data and starts its view. A view returns the function that draws it in the current language.
 
-const VIEWS = { viewer: viewerPage, home: homePage, play: playPage, hand: handPage };
-const LINKS = [["/", "review", ["home", "viewer"]], ["/play", "play", ["play"]], ["/hand", "question", ["hand"]]];
+const VIEWS = { viewer: viewerPage, home: homePage, play: playPage, hand: handPage, reversi: reversiPage };
+const LINKS = [["/", "review", ["home", "viewer"]], ["/play", "play", ["play"]], ["/hand", "question", ["hand"]], ["/reversi", "reversi", ["reversi"]]];
 
 const packed = Uint8Array.from(atob(document.body.dataset.packed), (letter) => letter.charCodeAt(0));
 const pageData = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();

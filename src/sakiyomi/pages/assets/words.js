@@ -4,6 +4,7 @@ const WORDS = {
   review: ["Review", "牌譜検討"],
   play: ["Play", "対局"],
   question: ["Hand", "何切る"],
+  reversi: ["Reversi", "リバーシ"],
   otherLanguage: ["日本語", "English"],
   noServer: ["The server does not answer. Is `sakiyomi web` still running?", "サーバーが応答しません。sakiyomi web は起動していますか。"],
 
@@ -139,6 +140,27 @@ const WORDS = {
   turnNumber: ["Turn", "巡目"],
   answer: ["Ask", "解答"],
   emptyRivers: ["The model sees even scores and empty rivers, so this is about the hand alone.", "点数は原点、河は空として判断しています。"],
+
+  colours: [{ black: "Black", white: "White" }, { black: "黒", white: "白" }],
+  youPlay: ["You play", "あなたの石"],
+  level: ["Level", "レベル"],
+  levels: [["Random", "Beginner", "Club", "Expert", "Master"], ["ランダム", "初級", "中級", "上級", "最上級"]],
+  yourMove: ["Your move.", "あなたの番です。"],
+  thinking: ["Thinking…", "考えています…"],
+  passed: ["{0} has no move and passes.", "{0}は打てる場所がないのでパスです。"],
+  wins: ["{0} wins, {1} to {2}.", "{1}対{2}で{0}の勝ちです。"],
+  drawn: ["A draw.", "引き分けです。"],
+  undo: ["Undo", "待った"],
+  retry: ["Try again", "再試行"],
+  hintNote: ["The final margin to expect after each move, in discs.", "各手を打った後に見込まれる最終石差です。"],
+  exactNote: ["The final margin after each move, with perfect play.", "各手を打った後、双方最善での最終石差です。"],
+  evaluation: ["Black's expected margin", "黒から見た予想石差"],
+  router: ["The router's weights", "ルーターの重み"],
+  routerNote: [
+    "By move, averaged over the blocks: attention experts in green, feed-forward experts in orange.",
+    "手数ごとの全ブロック平均。緑は Attention、橙は FFN のエキスパートです。",
+  ],
+  transcript: ["Moves", "棋譜"],
 
   yaku: [
     `Menzen tsumo,Riichi,Ippatsu,Chankan,Rinshan,Haitei,Houtei,Pinfu,Tanyao,Iipeikou,Seat wind East,Seat wind South,

@@ -40,9 +40,7 @@ def is_transcript(text: str) -> bool:
     return (
         bool(re.match(r"\s*(1\.\s*)?[a-h][1-8]", text, re.IGNORECASE))
         and not os.path.exists(text)
-        and (  # noqa: PTH110
-            not re.search(r"/|\.[a-z]{3}$", text, re.IGNORECASE)
-        )
+        and (not re.search(r"/|\.[a-z]{3}$", text, re.IGNORECASE))
     )
 
 
