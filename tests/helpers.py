@@ -10,6 +10,7 @@ from functools import cache
 
 from sakiyomi.mahjong import Game, Move, Position, Rules
 from sakiyomi.mahjong.agents.simple import ShantenAgent
+from sakiyomi.mahjong.records.finding import games_in_bytes
 from sakiyomi.mahjong.rules.tiles import SHORT_NAMES, TILES, copies_of, parse_tiles
 
 
@@ -110,3 +111,11 @@ def lively_game(seed, rules=Rules()):
     while not game.over:
         game.step(lively_actions(game, dice))
     return game
+
+
+def read_games(content, name="log", **limits):
+    """Each unchecked game, until the first fault, which is raised."""
+    for _, game in games_in_bytes(content, name, **limits):
+        if isinstance(game, Exception):
+            raise game
+        yield game

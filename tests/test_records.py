@@ -7,19 +7,19 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from helpers import lively_game, play, play_out, rig
+from helpers import lively_game, play, play_out, read_games, rig
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mjlog_writer import write_mjlog
 
 from sakiyomi.errors import IllegalError, MalformedError, SakiyomiError, UnsupportedError
 from sakiyomi.mahjong import Move, Rules
-from sakiyomi.mahjong.records import sources
 from sakiyomi.mahjong.records.check import check
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.mjai_writer import game_messages, write_mjai
+from sakiyomi.mahjong.records.scenes import viewer_data
 from sakiyomi.mahjong.records.shuffle import check_shuffle, random_numbers, shuffle_like_tenhou
-from sakiyomi.mahjong.records.sources import read_games
+from sakiyomi.mahjong.records.tenhou6_writer import write_tenhou6
 from sakiyomi.mahjong.rules.tiles import SHORT_NAMES
 
 TENPAI = "234567m34p55678s"
@@ -48,7 +48,7 @@ def mjlog(game):
     return write_mjlog(game.record())
 
 
-@pytest.mark.parametrize("write", [write_mjlog, write_mjai])
+@pytest.mark.parametrize("write", [write_mjlog, write_mjai, write_tenhou6])
 @pytest.mark.parametrize("rules", [Rules(), Rules("east", red_fives=False, open_tanyao=False)])
 def test_games_survive_writing_and_reading(write, rules):
     games = [lively_game(seed, rules) for seed in range(12)]
@@ -178,6 +178,7 @@ def test_a_disconnected_seat_makes_no_decisions_and_conversion_keeps_that(mjlog)
     present = decisions_of(checked(mjlog).record).hands["seat"].tolist()
     assert decisions_of(away.record).hands["seat"].tolist() == [seat for seat in present if seat != 2]
     assert checked(write_mjai(away.record)).decisions == away.decisions < len(present)
+    assert write_mjai(checked(write_tenhou6(away.record)).record) == write_mjai(away.record)
 
 
 @pytest.mark.parametrize(("move", "decisions"), [("2 pon", {2: Move.PON}), ("1 chi", {1: Move.CHI + 2, 2: Move.PASS})])
@@ -197,15 +198,19 @@ def test_a_preempted_call_is_no_decision(move, decisions):
         (lambda text: gzip.compress(text)[:300], MalformedError, "gzip"),
         (lambda text: text.replace(b'type="9"', b'type="25"'), UnsupportedError, "three-player"),
         (lambda text: text.replace(b"<T", b"<T9999", 1), MalformedError, r"byte \d+: the tag <T9999"),
-        (lambda text: b'{"type":"start_game"}\n\n{"type":', MalformedError, "line 3"),
+        (lambda text: b'{"type":"start_game"}\n\n{"type":}\n', MalformedError, "line 3"),
         (lambda text: b'{"type":"start_game","names":["a","b","c"]}', UnsupportedError, "three-player"),
         (
             lambda text: write_mjai(lively_game(0).record()).replace(b"tsumo", b"Tsumo"),
             MalformedError,
             "line 3: .*Tsumo",
         ),
-        (lambda text: b'{"a":' + b"[" * 100_000, MalformedError, "line 1"),
-        (lambda text: lines(lively_game(0).events(0)), MalformedError, "line 2: .* 13 tiles for seat 1"),
+        (lambda text: b'{"type":' + b"[" * 100_000, MalformedError, "line 1: .* nested"),
+        (
+            lambda text: lines(lively_game(0).events(0)).replace(b'"?"', b'"E"', 1),
+            MalformedError,
+            "13 tiles for seat 1",
+        ),
         (lambda text: lines(lively_game(0).events()[:-1]), MalformedError, "cut off"),
     ],
 )
@@ -215,12 +220,12 @@ def test_unreadable_files_are_named_for_what_they_are(mjlog, change, error, reas
 
 
 def test_a_gzip_bomb_is_refused():
-    with pytest.raises(MalformedError, match="more than 1 MB"):
-        next(sources.read_games(gzip.compress(b" " * 2**21), limit=2**20))
+    with pytest.raises(SakiyomiError, match="more than 1 MB"):
+        next(read_games(gzip.compress(b" " * 2**21), limit=2**20))
 
 
 @settings(max_examples=300)
-@given(st.integers(0, 2**32), st.sampled_from([write_mjlog, write_mjai]))
+@given(st.integers(0, 2**32), st.sampled_from([write_mjlog, write_mjai, write_tenhou6]))
 def test_damage_gives_a_clean_error_or_a_valid_game(seed, write):
     dice, data = random.Random(seed), bytearray(write(lively_game(2, Rules("east", red_fives=False)).record()))
     for _ in range(dice.randint(1, 3)):
@@ -230,7 +235,9 @@ def test_damage_gives_a_clean_error_or_a_valid_game(seed, write):
         )
     with suppress(SakiyomiError):
         for record in read_games(bytes(data)):
-            assert sum(check(record).record.final_scores) == 100_000
+            valid = check(record).record
+            assert valid.other_rules or valid.is_excerpt or sum(valid.final_scores) == 100_000
+            assert viewer_data(valid)["scenes"]
 
 
 def test_the_shuffle_seed_exposes_a_tile_that_is_never_played():

@@ -76,7 +76,7 @@ def test_workers_give_the_same_rows_in_the_same_order(logs):
 @pytest.mark.parametrize(
     ("statement", "error", "reason"),
     [
-        ("PRAGMA user_version = 2", UnsupportedError, "format 2"),
+        ("PRAGMA user_version = 3", UnsupportedError, "format 3"),
         ("PRAGMA application_id = 0", MalformedError, "not a sakiyomi store"),
         ("UPDATE games SET body = substr(body, 1, 500)", MalformedError, "damaged"),
         ("UPDATE games SET hands = hands - 1", MalformedError, "damaged"),

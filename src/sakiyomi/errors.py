@@ -1,8 +1,15 @@
 """The errors that bad input raises. The command line shows each as one line."""
 
+from typing import Self
+
 
 class SakiyomiError(Exception):
     """Something that the user can put right; the message says what and where."""
+
+    def at(self, place: object) -> Self:
+        """The same error, with a place before its message."""
+        self.args = (f"{place}: {self}",)
+        return self
 
 
 class MalformedError(SakiyomiError, ValueError):

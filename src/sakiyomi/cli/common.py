@@ -17,10 +17,12 @@ from sakiyomi.terminal import printable
 if TYPE_CHECKING:
     from sakiyomi.mahjong.records.sources import Findings
 
+_MOST_LISTED = 20  # skipped games, and notes
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
-Logs = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Log files, folders of them, or packed stores.")]
+Logs = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Logs, folders, archives, databases or stores.")]
+GameNumber = Annotated[int | None, typer.Option(min=1, metavar="N", help="Which of several games, from 1.")]
 ModelName = Annotated[str, typer.Option(help="A shipped model's name, a model file or a run folder.")]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="Processes to use.", show_default="all cores")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster, not local processes.")]
@@ -51,12 +53,17 @@ def finish(findings: "Findings", as_json: bool, report: dict[str, Any], text: st
     if as_json:
         print_json(vars(findings) | report)
     else:
-        for skipped in findings.skipped:
-            print(printable(f"{skipped['source']}: skipped: {skipped['reason']}"), file=sys.stderr)
+        remarks = [f"{one['source']}: skipped: {one['reason']}" for one in findings.skipped]
+        remarks += [f"{one['source']}: {one['note']}" for one in findings.notes]
+        remarks[_MOST_LISTED:] = [f"... and {len(remarks) - _MOST_LISTED:,} more, which --json lists"] * (
+            len(remarks) > _MOST_LISTED
+        )
+        for remark in remarks:
+            print(printable(remark), file=sys.stderr)
         for failed in findings.failed:
             print(printable(f"{failed['source']}: {failed['error']}"), file=sys.stderr)
         print(text)
-    if not (findings.games or findings.failed or findings.skipped):
+    if not (findings.games or findings.failed or findings.skipped or findings.filtered):
         print("sakiyomi: found no logs there", file=sys.stderr)
         raise typer.Exit(1)
     if findings.failed:
@@ -67,4 +74,4 @@ def counted(findings: "Findings") -> str:
     return (
         f"{findings.games:,} valid games with {findings.decisions:,} decisions; "
         f"{len(findings.failed):,} failed, {len(findings.skipped):,} skipped"
-    )
+    ) + f", {findings.filtered:,} filtered out" * bool(findings.filtered)

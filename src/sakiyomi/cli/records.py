@@ -1,11 +1,11 @@
 """check, convert and pack."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, counted, finish, pool
+from sakiyomi.cli.common import CORES, AsJson, GameNumber, Logs, Ray, Workers, counted, finish, pool
 from sakiyomi.terminal import counting
 
 app = typer.Typer()
@@ -23,17 +23,21 @@ def check(paths: Logs, workers: Workers = CORES, as_json: AsJson = False) -> Non
 
 @app.command()
 def convert(
-    source: Annotated[str, typer.Argument(metavar="SRC", help="A log, a Tenhou link, a folder or a packed store.")],
-    target: Annotated[Path, typer.Argument(metavar="DST", help="A .mjson or .html file, or a folder.")],
+    source: Annotated[str, typer.Argument(metavar="SRC", help="A log, link, folder, archive or store.")],
+    target: Annotated[Path, typer.Argument(metavar="DST", help="A .mjson, .json or .html file, or a folder.")],
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+    form: Annotated[
+        Literal["mjai", "tenhou6"] | None, typer.Option("--format", show_default="mjai; tenhou6 for .tenhou.json")
+    ] = None,
+    game: GameNumber = None,
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Write logs as mjai lines, or a game as a page to step through."""
+    """Write logs as mjai lines or tenhou.net/6 JSON, or a game as a page to step through."""
     from sakiyomi.mahjong.records.convert import convert_games
 
     with counting("games") as advance:
-        findings, written = convert_games(source, target, force, workers, advance)
+        findings, written = convert_games(source, target, force, workers, advance, form, game)
     finish(findings, as_json, {"written": written}, f"{counted(findings)}; {written:,} written")
     if not written:
         raise typer.Exit(1)
@@ -43,15 +47,25 @@ def convert(
 def pack(
     paths: Logs,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new store, or one to add to.")],
+    level: Annotated[list[str] | None, typer.Option(help="Only ippan, joukyuu, tokujou or houou games.")] = None,
+    length: Annotated[list[str] | None, typer.Option(help="Only hanchan, or east.")] = None,
+    year: Annotated[list[str] | None, typer.Option(help="Only 2024, or 2019-2024.")] = None,
+    player: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this player's games.")] = None,
     workers: Workers = CORES,
     ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Check logs and store them for training, without duplicates."""
     from sakiyomi.mahjong.records.pack import pack as pack_games
+    from sakiyomi.mahjong.records.selection import Selection, years_in
 
+    levels, lengths = (
+        [word.strip() for words in given or () for word in words.lower().split(",")] for given in (level, length)
+    )
+    years = {one for text in year or () for part in text.split(",") for one in years_in(part)}
+    selection = Selection(levels, lengths, years, player or ())
     with counting("games") as advance:
-        findings, added = pack_games(paths, output, pool(workers, ray), advance)
+        findings, added = pack_games(paths, output, pool(workers, ray), advance, selection)
     report = {"added": added, "duplicates": findings.games - added}
     finish(findings, as_json, report, f"{counted(findings)}; {added:,} added, {report['duplicates']:,} duplicates")
     if not findings.games:

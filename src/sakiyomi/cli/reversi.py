@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, ModelName, Seed, Workers, needing_extra, print_json
+from sakiyomi.cli.common import CORES, AsJson, GameNumber, ModelName, Seed, Workers, needing_extra, print_json
 from sakiyomi.cli.training import Changes, Init, Minutes, Resume, RunFolder, Steps, telling_how_to_resume
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
@@ -56,7 +56,7 @@ def solve(
         try:
             check_solvable(board)
         except SakiyomiError as error:
-            raise type(error)(f"{place}: {error}") from None
+            raise error.at(place) from None
     _end_at_once_on_interrupt()
     for number, (_, board) in enumerate(positions, 1):
         started = time.perf_counter()
@@ -84,9 +84,8 @@ def check(paths: Records, as_json: AsJson = False) -> None:
     else:
         for failure in report["failed"]:
             print(printable(failure), file=sys.stderr)
-        print(
-            f"{report['games']:,} legal games, {report['unfinished']:,} of them unfinished; {len(report['failed']):,} failed"
-        )
+        games, unfinished, failed = report["games"], report["unfinished"], len(report["failed"])
+        print(f"{games:,} legal games, {unfinished:,} of them unfinished; {failed:,} failed")
     raise typer.Exit(bool(report["failed"]))
 
 
@@ -102,7 +101,7 @@ def _chosen_game(source: str, number: int | None) -> "Record":
 @app.command()
 def review(
     source: Annotated[str, typer.Argument(metavar="GAME", help="Moves such as f5d6c3, or a file of games.")],
-    game: Annotated[int | None, typer.Option(min=1, help="Which of the file's games, from 1.")] = None,
+    game: GameNumber = None,
     model: ModelName = "default",
     simulations: Simulations = 100,
     exact: Exact = 16,

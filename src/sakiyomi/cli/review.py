@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, ModelName, Seed, Workers, finish, print_json
+from sakiyomi.cli.common import CORES, AsJson, GameNumber, ModelName, Seed, Workers, finish, print_json
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
 
@@ -81,7 +81,7 @@ def _trend_text(trend: "Trend") -> str:
     lines = [f"rank  decisions  agreement  rating  {'  '.join(summary['categories'])}  game"]
     for game in [*trend.games, summary]:
         mistakes = "  ".join(f"{number:{len(name)}}" for name, number in game["categories"].items())
-        figures = f"{game.get('rank', ''):4}  {game['count']:9,}  {game['agreement']:9.1%}  {game['rating']:6.1f}"
+        figures = f"{game.get('rank') or '':4}  {game['count']:9,}  {game['agreement']:9.1%}  {game['rating']:6.1f}"
         lines.append(f"{figures}  {mistakes}  {printable(game.get('source', 'all'))}")
     return "\n".join([*lines, *_mistake_lines(trend.to_json()["decisions"][:_WORST_SHOWN])])
 
@@ -131,11 +131,12 @@ def _review_folder(folder: Path, player: str, model: str, output: Path | None, w
 
 @app.command()
 def review(
-    log: Annotated[str, typer.Argument(metavar="LOG", help="A log, a Tenhou link, or a folder with --player.")],
+    log: Annotated[str, typer.Argument(metavar="LOG", help="A log or a Tenhou link; or many games, with --player.")],
     seat: Annotated[
         int | None, typer.Option(min=0, max=3, help="0 deals first.", show_default="tw= in the name, or 0")
     ] = None,
     player: Annotated[str | None, typer.Option(metavar="NAME", help="Pick the seat by its player's name.")] = None,
+    game: GameNumber = None,
     model: ModelName = "default",
     output: Report = None,
     workers: Workers = CORES,
@@ -143,18 +144,25 @@ def review(
 ) -> None:
     """Set each of a seat's decisions beside the model's options."""
     from sakiyomi.mahjong.agents.model import Model
-    from sakiyomi.mahjong.records.sources import is_link, load_game
+    from sakiyomi.mahjong.records.sources import SeveralGamesError, is_link, load_game
     from sakiyomi.mahjong.review.game import review_game
     from sakiyomi.pages.page import check_page_path, save_page
 
     if output:
         check_page_path(output)
-    if not is_link(log) and Path(log).is_dir():
+    try:
+        if not is_link(log) and Path(log).is_dir() and game is None:
+            raise SeveralGamesError(f"{log} is a folder: choose one of its games with --game N")
+        record = load_game(log, game)
+    except SeveralGamesError as error:
+        if is_link(log):
+            raise
         if player is None or seat is not None:
-            raise UsageError(f"{log} is a folder: say whose games to review with --player NAME, and give no --seat")
+            raise UsageError(f"{error}, or say whose games to review with --player NAME, and give no --seat") from None
         _review_folder(Path(log), player, model, output, workers, as_json)
         return
-    record = load_game(log)
+    if record.note:
+        typer.echo(printable(f"Note: {record.note}."), err=True)
     if player is not None:
         if record.names.count(player) != 1 or seat is not None:
             raise UsageError(f"give --seat, or else a name that one seat of {log} has: {', '.join(record.names)}")

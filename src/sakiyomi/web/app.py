@@ -18,7 +18,7 @@ from sakiyomi.mahjong.agents.loading import built_in_agents, load_agent
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.play.game import Game
 from sakiyomi.mahjong.records.record import Record
-from sakiyomi.mahjong.records.sources import linked_game, only_game
+from sakiyomi.mahjong.records.sources import SeveralGamesError, is_link, linked_game, only_game
 from sakiyomi.mahjong.review.game import review_game
 from sakiyomi.mahjong.review.hand import Setting
 from sakiyomi.mahjong.review.question import answer_question
@@ -32,12 +32,13 @@ from sakiyomi.web.reversi import add_reversi
 MAX_KEPT = 200  # logs, and as many games in progress
 
 Item = TypeVar("Item")
+GameNumber = Annotated[int | None, Query(ge=1, le=10**6)]
 Wind = Annotated[int, msgspec.Meta(ge=0, le=3)]
 Deal = Callable[[Rules, Sequence[str]], Game]
 
 
 class _Link(msgspec.Struct):
-    link: Text
+    link: str  # or a log's text
 
 
 class _NewGame(msgspec.Struct):
@@ -83,17 +84,28 @@ class _Shelf(Generic[Item]):
 
 
 def _add_reviews(app: FastAPI, model: Model, logs: _Shelf[Record]) -> None:
+    def shelve(read: Callable[[], Record]) -> Response:
+        try:
+            return json_reply({"address": f"/review/{logs.add(read())}"})
+        except SeveralGamesError:
+            return json_reply({"several": True})
+
     @app.get("/")
     def home() -> Response:
         return live_page({"page": "home", "max_bytes": MAX_UPLOAD_BYTES})
 
     @app.post("/api/logs")
-    def upload(body: Body, name: Annotated[str, Query(max_length=500)] = "the upload") -> Response:
-        return json_reply({"address": f"/review/{logs.add(only_game(body, name, MAX_UPLOAD_BYTES))}"})
+    def upload(
+        body: Body, name: Annotated[str, Query(max_length=500)] = "the upload", game: GameNumber = None
+    ) -> Response:
+        return shelve(lambda: only_game(body, name, MAX_UPLOAD_BYTES, game))
 
     @app.post("/api/links")
-    def follow(body: Body) -> Response:
-        return json_reply({"address": f"/review/{logs.add(linked_game(decode(body, _Link).link))}"})
+    def follow(body: Body, game: GameNumber = None) -> Response:
+        text = decode(body, _Link).link.strip()
+        if is_link(text) or not text.startswith(("{", "[", "<")):
+            return shelve(lambda: linked_game(text, game))
+        return shelve(lambda: only_game(text.encode(), "the pasted text", MAX_UPLOAD_BYTES, game))
 
     @app.get("/review/{key}")
     def review(key: str, seat: Annotated[int | None, Query(ge=0, le=3)] = None, save: bool = False) -> Response:

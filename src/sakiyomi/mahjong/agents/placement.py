@@ -47,10 +47,6 @@ def standings(starts: Array, rounds: int) -> Array:
     return np.concatenate([np.broadcast_to(part, (*shape, part.shape[-1])) for part in parts], -1, dtype=np.float32)
 
 
-def final_places(record: Record) -> Array:
-    return places(np.array([record.final_scores]))[0]
-
-
 class Predictor:
     def __init__(self, name: str | Path = "default") -> None:
         self.path = _SHIPPED if name == "default" else Path(name)
@@ -65,5 +61,5 @@ class Predictor:
             found, memory = self._file.run({"standing": standing[None], "memory": memory}, ["chances", "remembered"])
             chances.append(found[0])
         if record.final_scores:
-            chances.append(np.eye(4, dtype=np.float32)[final_places(record)])
+            chances.append(np.eye(4, dtype=np.float32)[record.final_places])
         return np.reshape(chances, (-1, 4, 4))

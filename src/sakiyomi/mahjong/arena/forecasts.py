@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sakiyomi.intervals import Averages
-from sakiyomi.mahjong.agents.placement import Predictor, final_places
+from sakiyomi.mahjong.agents.placement import Predictor
 from sakiyomi.mahjong.arena.statistics import PLACEMENT_POINTS
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.sources import Findings, map_games
@@ -33,7 +33,7 @@ def score_predictor(
     def forecast(game: Checked, source: str) -> tuple[Any, ...]:
         record, starts = game.record, game.record.hands["start"][1:]
         place, left = places(starts["scores"]), np.maximum(0, ROUNDS[record.rules.length] - starts["round"])
-        final = np.broadcast_to(worth[final_places(record)], place.shape)
+        final = np.broadcast_to(worth[record.final_places], place.shape)
         return final, predictor.chances(record)[1:-1] @ worth, place, left[:, None] * 4 + place
 
     games = list(map_games(forecast, paths, findings, advance=advance))

@@ -13,7 +13,6 @@ from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.sources import Findings, map_games
 from sakiyomi.mahjong.rules.events import YAKU_COUNT, HandLog, Kind, is_call
-from sakiyomi.mahjong.rules.settlement import places
 from sakiyomi.mahjong.rules.wording import yaku_name
 from sakiyomi.mahjong.rules.yaku import Yaku
 from sakiyomi.structs import Array, Int64, Rows, Struct, flatten
@@ -61,8 +60,7 @@ def tally_game(record: Record) -> Array:
     """A finished game's Tally for each seat, as rows of integers."""
     tallies = Tally.zeros(4)
     _tally_hands(record.hands, tallies)
-    tallies["score"] = record.final_scores
-    tallies["places"] = np.eye(4)[places(tallies["score"][None])[0]]
+    tallies["places"], tallies["score"] = np.eye(4)[record.final_places], record.final_scores
     return flatten(tallies, np.int64)
 
 

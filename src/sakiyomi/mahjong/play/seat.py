@@ -9,12 +9,12 @@ import numpy as np
 from sakiyomi.errors import IllegalError, UsageError
 from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.play.action import Action, ActionLike, actions_at, match_action
-from sakiyomi.mahjong.play.following import DOUBTS, Doubt, follow, follow_deal
 from sakiyomi.mahjong.records.mjai_schema import Message, parse_message
 from sakiyomi.mahjong.records.record import DEFAULT_NAMES
 from sakiyomi.mahjong.records.scenes import present_scene
 from sakiyomi.mahjong.rules.actions import Move
 from sakiyomi.mahjong.rules.events import Event, EventTuple, Kind, Start
+from sakiyomi.mahjong.rules.following import DOUBTS, Doubt, follow, follow_deal
 from sakiyomi.mahjong.rules.settings import Position, Rules, hand_name
 from sakiyomi.mahjong.rules.shanten import shanten, tile_list
 from sakiyomi.mahjong.rules.state import Hand, Table

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from sakiyomi.errors import IllegalError
+from sakiyomi.mahjong.records.followed import follow_game
 from sakiyomi.mahjong.records.hindsight import Hindsight
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.replay import Choice, Fault, Replay, replay_game
@@ -12,6 +13,7 @@ from sakiyomi.mahjong.rules.state import Hand, Table
 from sakiyomi.structs import Array, select
 
 ALL_SEATS = 0b1111
+PLAYABLE = (Fault.NONE, Fault.GAME_NOT_OVER)
 _NO_LOGS = HandLog.zeros(0)
 
 
@@ -59,8 +61,13 @@ class Replayer:
         state["seats"] = seats
         state["remainder"], state["stride"], state["salt"] = share
         state["referee"]["table"]["options"] = record.rules.options
-        state["referee"]["upcoming"] = record.opening.start
         outputs = buffer.tables, buffer.hands, buffer.choices, buffer.hindsight
+        if record.is_followed:
+            shown = sum(1 << seat for seat in record.shown_seats)
+            for hand in range(len(record.hands)):
+                record.position(hand)  # refuses a start that no hand can have
+            return Fault(follow_game(self._replays, record.hands, shown, *outputs))
+        state["referee"]["upcoming"] = record.opening.start
         return Fault(replay_game(self._replays, record.hands, recomputed, *outputs))
 
     @property
@@ -82,6 +89,6 @@ def most_decisions(record: Record) -> int:
 def decisions_of(record: Record, seats: int = ALL_SEATS, *, hindsight: bool = False) -> Decisions:
     """The decisions of some seats, given as a mask. The game need not be over."""
     replayer = Replayer(most_decisions(record), hindsight=hindsight)
-    if len(record.hands) and replayer.run(record, seats=seats) not in (Fault.NONE, Fault.GAME_NOT_OVER):
+    if len(record.hands) and replayer.run(record, seats=seats) not in PLAYABLE:
         raise IllegalError("the game breaks the rules; `check` says where")
     return replayer.take()

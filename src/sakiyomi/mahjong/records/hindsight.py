@@ -11,7 +11,7 @@ from sakiyomi.mahjong.rules.scoring import circumstances, ron_points
 from sakiyomi.mahjong.rules.shanten import Concealed, add_tile, remove_tile
 from sakiyomi.mahjong.rules.tiles import KINDS
 from sakiyomi.mahjong.rules.yaku import Yaku
-from sakiyomi.structs import Int8, Int16, Int32, Int64, Struct
+from sakiyomi.structs import Bool, Int8, Int16, Int32, Int64, Struct
 
 
 class Outcome(IntEnum):
@@ -29,6 +29,7 @@ class Hindsight(Struct):
     waits: Annotated[list[Int64], 3]
     cost: Annotated[list[Annotated[list[Int16], KINDS]], 3]  # of a ron, in 100s, before ura dora; 0 where it cannot
     outcome: Int8
+    is_unknown: Bool  # in a game that is only followed; the rest is then zero
     gain: Int32  # the seat's points over the hand
 
 

@@ -1,7 +1,6 @@
 """Fetching the one game that a Tenhou replay link names."""
 
 import http.client
-import re
 import threading
 import urllib.error
 import urllib.request
@@ -10,11 +9,11 @@ from urllib.parse import parse_qs, urlsplit
 
 from sakiyomi import __version__
 from sakiyomi.errors import MalformedError, SakiyomiError
+from sakiyomi.mahjong.records.game_ids import GAME_ID
 
 TENHOU = "https://tenhou.net"  # the only host that is ever asked, whatever a link says
 _MAX_BYTES = 4 * 2**20
 _TIMEOUT_SECONDS = 20
-_GAME_ID = re.compile(r"[0-9]{10}gm-[0-9a-f]{4}-[0-9]{4,5}-[0-9a-fx]{8,13}")
 _one_at_a_time = threading.Lock()  # as Tenhou asks
 
 
@@ -36,7 +35,7 @@ def parse_link(text: str) -> Link:
         parts = urlsplit("")
     query = parse_qs(parts.query)
     game, seat = query.get("log", [""])[0], query.get("tw", [""])[0]
-    if parts.hostname not in ("tenhou.net", "www.tenhou.net") or not _GAME_ID.fullmatch(game):
+    if parts.hostname not in ("tenhou.net", "www.tenhou.net") or not GAME_ID.fullmatch(game):
         raise MalformedError("not a Tenhou replay link, which looks like https://tenhou.net/0/?log=ID&tw=SEAT")
     return Link(game, int(seat) if seat in ("0", "1", "2", "3") else None)
 

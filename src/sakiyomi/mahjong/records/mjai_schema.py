@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 import msgspec
 
 from sakiyomi.errors import MalformedError, UnsupportedError
+from sakiyomi.mahjong.records.record import THREE_PLAYERS
 from sakiyomi.mahjong.rules.events import EventTuple, Kind
 from sakiyomi.mahjong.rules.settings import MAX_SCORE, Position, Rules
-from sakiyomi.mahjong.rules.tiles import EAST, FIRST_RED, HIDDEN, KIND_OF, MJAI_NAMES
-from sakiyomi.mahjong.rules.wording import consumed_tiles
+from sakiyomi.mahjong.rules.tiles import EAST, HIDDEN, MJAI_NAMES
+from sakiyomi.mahjong.rules.wording import meld_of
 
 TILE_NUMBERS = {name: tile for tile, name in enumerate(MJAI_NAMES)}
 TYPES = {
@@ -80,6 +81,8 @@ class Message(msgspec.Struct):
     rules: Rules | None = None  # ours
     kyoku_first: int | None = None  # 4 for an East-only game, 0 for a hanchan
     aka_flag: bool | None = None
+    other_rules: bool = False  # ours: the game differs from Tenhou's rules
+    unfinished: bool = False  # ours, in end_game: the log stops before the game does
     # start_kyoku
     bakaze: Literal["E", "S", "W", "N"] | None = None
     kyoku: Annotated[int, msgspec.Meta(ge=1, le=4)] | None = None
@@ -105,7 +108,7 @@ class Message(msgspec.Struct):
     def __post_init__(self) -> None:
         for field in (self.names, self.tehais, self.scores):
             if field and len(field) == 3:
-                raise UnsupportedError("three-player games are not supported")
+                raise UnsupportedError(THREE_PLAYERS)
             if field and len(field) != 4:
                 raise ValueError(f"{self.type} lists {len(field)} seats")
 
@@ -123,15 +126,19 @@ class Message(msgspec.Struct):
 
     def position(self, sticks: int, scores: tuple[int, ...]) -> Position:
         """Where a start_kyoku starts. The arguments stand in for what it leaves out."""
-        kyoku = self.need(self.kyoku, "kyoku")
+        is_early_dialect = self.kyoku is None and self.bakaze is None and self.oya is not None
+        kyoku = self.need((self.oya or 0) + 1 if is_early_dialect else self.kyoku, "kyoku")
         if self.oya not in (None, kyoku - 1):
             raise UnsupportedError(
                 f"seat {self.oya} deals hand {kyoku}, but seats must be counted from the first dealer"
             )
-        round_ = 4 * (TILE_NUMBERS[self.need(self.bakaze, "bakaze")] - EAST) + kyoku - 1
+        round_ = 4 * (TILE_NUMBERS["E" if is_early_dialect else self.need(self.bakaze, "bakaze")] - EAST) + kyoku - 1
         return Position(
             round_, self.honba, sticks if self.kyotaku is None else self.kyotaku, tuple(self.scores or scores)
         )
+
+    def shows(self, seat: int) -> bool:
+        return any(name != "?" for name in self.need(self.tehais or None, "tehais")[seat] or ())
 
     def dealt(self, seat: int) -> list[int]:
         tiles = [TILE_NUMBERS[name] for name in self.need(self.tehais or None, "tehais")[seat] or ()]
@@ -166,15 +173,9 @@ class Message(msgspec.Struct):
         return self._meld(kind, seat)._replace(absent=absent)
 
     def _meld(self, kind: Kind, seat: int) -> EventTuple:
-        consumed = sorted(self.shown_tile(name, "consumed") for name in self.need(self.consumed or None, "consumed"))
-        tile = KIND_OF[consumed[0]] if kind == Kind.CLOSED_KAN else self.shown_tile(self.pai, "pai")
-        source = self.need(self.target, "target") if kind <= Kind.OPEN_KAN else seat
-        base = min(KIND_OF[member] for member in (tile, *consumed))
-        meld = EventTuple(kind, seat, tile, source, base, consumed[-1] >= FIRST_RED)
-        kinds = {*range(base, base + 3)} if kind == Kind.CHI and base < EAST and base % 9 <= 6 else {base}
-        if {KIND_OF[member] for member in (tile, *consumed)} != kinds or sorted(consumed_tiles(meld)) != consumed:
-            raise MalformedError(f"{' '.join(MJAI_NAMES[member] for member in (tile, *consumed))} is no {self.type}")
-        return meld
+        consumed = [self.shown_tile(name, "consumed") for name in self.need(self.consumed or None, "consumed")]
+        tile = HIDDEN if kind == Kind.CLOSED_KAN else self.shown_tile(self.pai, "pai")
+        return meld_of(kind, seat, tile, self.need(self.target, "target") if kind <= Kind.OPEN_KAN else seat, consumed)
 
 
 _decoder = msgspec.json.Decoder(Message)

@@ -79,7 +79,7 @@ def _start_kyoku(log: Array) -> Json:
         "oya": round_ % 4,
         "dora_marker": MJAI_NAMES[log["events"]["tile"][0]],
         "scores": scores.tolist(),
-        "tehais": [_names(sort_tiles(tiles)) for tiles in log["dealt"].tolist()],
+        "tehais": [_names(sort_tiles(tiles)) or ["?"] * 13 for tiles in log["dealt"].tolist()],
     }
 
 
@@ -88,9 +88,14 @@ def _win_details(result: Array, winner: int) -> Json:
     for yaku, han in enumerate(result["yaku"].tolist()):
         if han:
             yakus[YAKU_NAMES[yaku]] += YAKUMAN_FAN if YAKUMAN >> yaku & 1 else han
-    return {
+    tiles = {
         "hora_tehais": _names(sort_tiles(result["hands"][winner].tolist())),
         "uradora_markers": _names(result["ura"]),
+    }
+    if not yakus:  # in a followed game whose log did not say
+        return tiles
+    return {
+        **tiles,
         "yakus": [list(item) for item in yakus.items()],
         "fu": int(result["fu"]),
         "fan": yakus.total(),
@@ -136,11 +141,13 @@ def end_game(scores: Sequence[int]) -> Json:
 
 def game_messages(record: Record) -> Iterator[Json]:
     """A checked or engine-played game; one in progress has no end_game."""
-    yield start_game(record.rules, record.names)
+    yield start_game(record.rules, record.names) | ({"other_rules": True} if record.other_rules else {})
     for log in record.hands:
         yield from hand_messages(log)
     if record.final_scores:
         yield end_game(record.final_scores)
+    elif record.is_excerpt or (len(record.hands) and record.is_followed):
+        yield {"type": "end_game", "unfinished": True}
 
 
 def seen_by(seat: int, message: Json) -> Json:

@@ -1,17 +1,18 @@
 """Reading Tenhou's mjlog."""
 
 import re
+from dataclasses import replace
 from urllib.parse import unquote
 
 import numpy as np
 
 from sakiyomi.errors import IllegalError, MalformedError, UnsupportedError
+from sakiyomi.mahjong.records.game_ids import HANCHAN, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_SEATS, level_of
 from sakiyomi.mahjong.records.mjlog_scanner import Flaw, Scanner, scan
-from sakiyomi.mahjong.records.record import DEFAULT_NAMES, Record
+from sakiyomi.mahjong.records.record import DEFAULT_NAMES, THREE_PLAYERS, CutOffError, Record
 from sakiyomi.mahjong.rules.events import HandLog
 from sakiyomi.mahjong.rules.settings import MAX_HANDS, Rules
 
-_NO_RED_FIVES, _NO_OPEN_TANYAO, _HANCHAN, _THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
 _GAME_TYPE = re.compile(rb"""<GO\s[^<>]*?\btype\s*=\s*["'](\d{1,9})["']""")
 _SHUFFLE_SEED = re.compile(rb"mt19937ar-sha512-n288-base64,([A-Za-z0-9+/]+)")
 _PLAYERS = re.compile(rb"<UN\s[^<>]*")
@@ -26,11 +27,11 @@ _FLAWS = {
 def read_mjlog(text: bytes) -> Record:
     header = _GAME_TYPE.search(text)
     if not header:
-        raise MalformedError("the mjlog has no GO tag, which gives the rules")
+        raise MalformedError("the mjlog has no GO tag, which gives the rules") if b"<INIT" in text else CutOffError()
     flags = int(header[1])
-    if flags & _THREE_PLAYERS:
-        raise UnsupportedError("three-player games are not supported")
-    rules = Rules("hanchan" if flags & _HANCHAN else "east", not flags & _NO_RED_FIVES, not flags & _NO_OPEN_TANYAO)
+    if flags & THREE_SEATS:
+        raise UnsupportedError(THREE_PLAYERS)
+    rules = Rules("hanchan" if flags & HANCHAN else "east", not flags & NO_RED_FIVES, not flags & NO_OPEN_TANYAO)
     if (hand_count := text.count(b"<INIT")) > MAX_HANDS:
         raise MalformedError(f"the game has more than {MAX_HANDS} hands")
 
@@ -43,8 +44,6 @@ def read_mjlog(text: bytes) -> Record:
         start = scanner["tag_start"]
         tag = text[start : start + 40].partition(b">")[0].decode(errors="replace")
         raise error(f"byte {start}: the tag {tag}> {problem}")
-    if not scanner["finished"]:
-        raise MalformedError("the log is cut off before the game's end")
 
     players = _PLAYERS.search(text)
     named = {
@@ -52,4 +51,8 @@ def read_mjlog(text: bytes) -> Record:
     }
     names = tuple(named.get(str(seat)) or DEFAULT_NAMES[seat] for seat in range(4))
     seed, scores = _SHUFFLE_SEED.search(text, 0, header.start()), tuple(scanner["final_scores"].tolist())
-    return Record(rules, hands[: scanner["hand_count"]], names, scores, shuffle_seed=seed[1].decode() if seed else None)
+    hands = hands[: scanner["hand_count"]]
+    record = Record(rules, hands, names, scores, shuffle_seed=seed[1].decode() if seed else None, level=level_of(flags))
+    if not scanner["finished"]:
+        raise CutOffError(record=replace(record, hands=hands[hands["result_count"] > 0]))
+    return record

@@ -6,7 +6,7 @@ from typing import Annotated
 from sakiyomi.kernels import copy_record, count_bits, has, kernel, scramble
 from sakiyomi.mahjong.records.hindsight import Hindsight, look_at_opponents, note_outcome
 from sakiyomi.mahjong.rules.actions import DISCARDS, Move, action_of, is_legal
-from sakiyomi.mahjong.rules.events import MAX_EVENTS, MAX_INDICATORS, HandLog, Kind, is_kan, same_event
+from sakiyomi.mahjong.rules.events import MAX_EVENTS, MAX_INDICATORS, Event, HandLog, Kind, is_kan, same_event
 from sakiyomi.mahjong.rules.referee import Referee, acting_seat, answer, deal
 from sakiyomi.mahjong.rules.settlement import Ending
 from sakiyomi.mahjong.rules.state import Hand, Phase, Table
@@ -22,6 +22,7 @@ class Fault(IntEnum):
     ILLEGAL_ACTION = 3  # `seat` may not do what the log shows next
     GAME_WAS_OVER = 4
     GAME_NOT_OVER = 5
+    IMPOSSIBLE_EVENT = 6  # in a followed game, for the `doubt`
 
 
 class Choice(Struct):
@@ -45,6 +46,8 @@ class Replay(Struct):
     event: Int32
     seat: Int8
     tile: Int8
+    doubt: Int8
+    illegal: Choice
     unused: Annotated[list[Int8], TILES]
     referee: Referee
 
@@ -94,10 +97,12 @@ def _rebuild_wall(replay: Replay, log: HandLog) -> bool:
 
 
 @kernel
-def _logged_action(referee: Referee, log: HandLog, at: int, seat: int) -> tuple[int, bool]:
+def logged_action(referee: Referee, log: HandLog, at: int, seat: int) -> tuple[int, bool]:
     """What the events from `at` on say that a seat chose, and whether another seat's claim hides its true choice."""
     event = log.events[at]
-    if event.kind == Kind.TRIPLE_RON or event.kind == Kind.SOME_DRAW:
+    if event.kind == Kind.TRIPLE_RON:
+        return (Move.WIN if is_legal(referee.hands[seat], Move.WIN) else Move.PASS).value, False
+    if event.kind == Kind.SOME_DRAW:
         winners = 0
         for other in range(4):
             winners += int(is_legal(referee.hands[other], Move.WIN))
@@ -107,6 +112,34 @@ def _logged_action(referee: Referee, log: HandLog, at: int, seat: int) -> tuple[
     if event.kind == Kind.WIN and at + 1 < log.event_count and log.events[at + 1].seat == seat:
         return action_of(log.events[at + 1]), False
     return Move.PASS.value, event.kind == Kind.WIN or event.kind == Kind.PON or event.kind == Kind.OPEN_KAN
+
+
+@kernel
+def next_choice(log: HandLog, at: int) -> int:
+    """Look past what the referee announces between an answer and its effect."""
+    while at < log.event_count and Kind.RIICHI_ACCEPTED <= log.events[at].kind <= Kind.INDICATOR:
+        at += 1
+    return at
+
+
+@kernel
+def keep_decision(
+    replay: Replay, effect: Event, seat: int, action: int, tables: list[Table], hands: list[Hand], choices: list[Choice]
+) -> int:
+    """Count a legal action if it was a decision, and give its row if it is kept; else -1."""
+    table, hand = replay.referee.table, replay.referee.hands[seat]
+    in_riichi = table.phase == Phase.TURN and table.players[seat].riichi
+    if has(effect.absent, seat) or (in_riichi and hand.kans == 0 and count_bits(hand.moves & ~DISCARDS) == 0):
+        return -1
+    replay.decisions += 1
+    chosen, row = scramble(replay.salt + replay.decisions) % replay.stride == replay.remainder, replay.kept
+    if not (chosen and has(replay.seats, seat) and row < len(choices)):
+        return -1
+    copy_record(tables[row], table)
+    copy_record(hands[row], hand)
+    choices[row].hand, choices[row].event, choices[row].action = replay.hand, replay.event, action
+    replay.kept += 1
+    return row
 
 
 @kernel
@@ -129,34 +162,23 @@ def _replay_hand(
                 return Fault.OTHER_EVENT
             if not same_event(log.events[replay.event], referee.log.events[replay.event]):
                 return Fault.OTHER_EVENT
-            referee.log.events[replay.event].absent = log.events[replay.event].absent
+            move = min(next_choice(log, replay.event), log.event_count - 1)  # formats differ on announcements
+            referee.log.events[replay.event].absent = log.events[move].absent
             replay.event += 1
         if not referee.waiting:
             return Fault.NONE if replay.event == log.event_count else Fault.OTHER_EVENT
 
-        at = replay.event  # look past what the referee announces between an answer and its effect
-        while at < log.event_count and Kind.RIICHI_ACCEPTED <= log.events[at].kind <= Kind.INDICATOR:
-            at += 1
+        at = next_choice(log, replay.event)
         seat = replay.seat = acting_seat(referee)
         hand = referee.hands[seat]
-        action, preempted = _logged_action(referee, log, at, seat) if at < log.event_count else (-1, False)
+        action, preempted = logged_action(referee, log, at, seat) if at < log.event_count else (-1, False)
         if not is_legal(hand, action):
             replay.event = at
             return Fault.ILLEGAL_ACTION
 
-        in_riichi = referee.table.phase == Phase.TURN and referee.table.players[seat].riichi
-        forced = in_riichi and hand.kans == 0 and count_bits(hand.moves & ~DISCARDS) == 0
-        if not (preempted or forced or has(log.events[at].absent, seat)):
-            replay.decisions += 1
-            chosen = scramble(replay.salt + replay.decisions) % replay.stride == replay.remainder
-            if chosen and has(replay.seats, seat) and replay.kept < len(choices):
-                copy_record(tables[replay.kept], referee.table)
-                copy_record(hands[replay.kept], hand)
-                choice = choices[replay.kept]
-                choice.hand, choice.event, choice.action = replay.hand, replay.event, action
-                if len(hindsight):
-                    look_at_opponents(referee, seat, hindsight[replay.kept])
-                replay.kept += 1
+        row = -1 if preempted else keep_decision(replay, log.events[at], seat, action, tables, hands, choices)
+        if row >= 0 and len(hindsight):
+            look_at_opponents(referee, seat, hindsight[row])
         answer(referee, seat, action)
 
 

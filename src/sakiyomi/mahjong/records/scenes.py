@@ -37,23 +37,23 @@ class _Stage:
         self.table = {"round": round_, "honba": honba, "sticks": sticks, "left": LIVE_TILES}
         self.indicators: list[str] = []
         self.last: dict[str, Any] = {}
-        self._held, self._declaring = [sort_tiles(tiles) for tiles in dealt], False
+        self.held, self._declaring = [sort_tiles(tiles) for tiles in dealt], False
         self.seats: list[dict[str, Any]] = [
             {"score": score, "riichi": False, "river": [], "melds": []} for score in scores
         ]
         for seat in _EVERYONE:
-            self.hold(seat, self._held[seat])
+            self.hold(seat, self.held[seat])
 
     def change(self, seat: int, **changes: Any) -> None:
         self.seats[seat] = self.seats[seat] | changes
 
     def hold(self, seat: int, tiles: list[int], drawn: int | None = None) -> None:
         """`tiles` are without the fresh draw."""
-        self._held[seat] = tiles if drawn is None else [*tiles, drawn]
+        self.held[seat] = tiles if drawn is None else [*tiles, drawn]
         self.change(seat, tiles=tile_names(sort_tiles(tiles)), drawn=None if drawn is None else SHORT_NAMES[drawn])
 
     def _give_up(self, seat: int, tiles: Sequence[int]) -> None:
-        held = self._held[seat]
+        held = self.held[seat]
         for tile in tiles:
             held.remove(tile if tile in held else HIDDEN)
         self.hold(seat, held)
@@ -65,7 +65,7 @@ class _Stage:
             self.last = {"kind": kind.name.lower(), "seat": seat, "source": event.source}
         if kind == Kind.DRAW:
             self.table["left"] -= 1
-            self.hold(seat, self._held[seat], event.tile)
+            self.hold(seat, self.held[seat], event.tile)
         elif kind == Kind.DISCARD:
             self._give_up(seat, [event.tile])
             laid = {"tile": name, "tsumogiri": event.tsumogiri, "riichi": self._declaring}
@@ -103,9 +103,9 @@ def _settle(stage: _Stage, event: EventTuple, result: Array) -> dict[str, Any]:
     """Turn up the hands that a result shows, and describe it."""
     is_win = event.kind == Kind.WIN
     for seat in _EVERYONE:
-        if tiles := _shown(result["hands"][seat]):
+        if tiles := _shown(result["hands"][seat]) or (stage.held[seat][:] if is_win and seat == event.seat else []):
             if is_win and event.source == seat:
-                tiles.remove(event.tile)
+                tiles.remove(event.tile if event.tile in tiles else tiles[-1])
             stage.hold(seat, tiles, event.tile if is_win else None)
             stage.change(seat, shown=True)
         stage.change(seat, score=int(result["scores"][seat]))
@@ -161,6 +161,8 @@ def viewer_data(record: Record, seat: int | None = None) -> dict[str, Any]:
         "names": record.names,
         "seat": record.owner or 0 if seat is None else seat,
         "final_scores": record.final_scores,
+        "note": record.note,
+        "shown_seats": record.shown_seats if len(record.hands) else [],
         "starts": starts,
         "scenes": scenes,
     }

@@ -1,46 +1,31 @@
-"""Finding games in files, folders and stores, whatever their names."""
+"""Reading games for a command: one that the user names, or all that some paths hold."""
 
-import codecs
-import gzip
-import io
-import os
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError
+from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError, UsageError
 from sakiyomi.mahjong.records.check import Checked, check
-from sakiyomi.mahjong.records.mjai_reader import read_mjai
-from sakiyomi.mahjong.records.mjlog import read_mjlog
-from sakiyomi.mahjong.records.record import Record
+from sakiyomi.mahjong.records.containers import MAX_FILE_BYTES
+from sakiyomi.mahjong.records.finding import Found, Source, find_sources, games_in, games_in_bytes
+from sakiyomi.mahjong.records.game_ids import described_by
+from sakiyomi.mahjong.records.record import CutOffError, Record
+from sakiyomi.mahjong.records.selection import Selection
 from sakiyomi.mahjong.records.shuffle import check_shuffle
-from sakiyomi.mahjong.records.store import FILE_NAME, Store
-from sakiyomi.pages.page import PAGE_START
-from sakiyomi.workers import Advance, Workers, ignore, in_chunks, map_jobs
+from sakiyomi.workers import Advance, Workers, ignore, map_jobs
 
-MAX_FILE_BYTES = 256 * 2**20  # before and after gunzipping; some 3,000 games as mjai
-_LOG_SUFFIXES = {".mjlog", ".xml", ".mjson", ".mjai", ".json", ".jsonl", ".gz"}
-_OWNER = re.compile(r"&tw=([0-3])")
-_LINK = re.compile(r"\s*(https?://|(www\.)?tenhou\.net/.*\?)", re.IGNORECASE)
+_LINK = re.compile(r"\s*(https?://|(www\.)?tenhou\.net/.*[?#])", re.IGNORECASE)
+_BYTES_PER_JOB = 8 * 2**20
 
 Value = TypeVar("Value")
 
 
-class _NotALogError(MalformedError):
+class SeveralGamesError(UsageError):
     pass
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, or one game of a store."""
-
-    path: Path
-    game: int | None = None
-    found: bool = False  # in a folder, rather than named by the user
 
 
 @dataclass
@@ -49,140 +34,111 @@ class Findings:
 
     games: int = 0
     decisions: int = 0
+    filtered: int = 0
     failed: list[dict[str, str]] = field(default_factory=list)  # source, error
     skipped: list[dict[str, str]] = field(default_factory=list)  # source, reason
+    notes: list[dict[str, str]] = field(default_factory=list)  # source, note: valid games under other rules
+
+    def add_fault(self, source: str, error: SakiyomiError) -> None:
+        if isinstance(error, UnsupportedError):
+            self.skipped.append({"source": source, "reason": str(error)})
+        else:
+            self.failed.append({"source": source, "error": str(error)})
+
+    def add(self, other: "Findings") -> None:
+        for name, value in vars(other).items():
+            vars(self)[name] += value
 
 
-def _sources_in(path: Path, above: tuple[Path, ...]) -> Iterator[Source]:
-    """`above` are the real places of the folders that led here, so that a link back to one is not followed."""
+def _for_viewing(found: Found) -> Record:
+    """One game that a person wants to see is taken as far as it can be, with a note."""
+    game, note = found.game, None
+    if isinstance(game, CutOffError) and game.record:
+        game, note = game.record, f"{game}, so only its first {len(game.record.hands)} hands are here"
     try:
-        if path.is_dir():
-            if (place := path.resolve()) not in above:
-                for name in sorted(os.listdir(path)):  # noqa: PTH208, as names sort far faster than paths
-                    if not name.startswith("."):
-                        yield from _sources_in(path / name, (*above, place))
-        elif path.name == FILE_NAME:
-            with Store(path) as store:
-                games = len(store)
-            yield from (Source(path, game) for game in range(games))
-        elif not above or path.is_file() or not path.exists():  # a pipe in a folder would block
-            yield Source(path, found=bool(above))
-    except (SakiyomiError, OSError):
-        yield Source(path, 0 if path.name == FILE_NAME else None)  # reading it will fail, and name the cause
-
-
-def find_sources(paths: Iterable[Path]) -> Iterator[Source]:
-    for path in paths:
-        yield from _sources_in(path, ())
-
-
-def _read_limited(stream: io.BufferedIOBase, limit: int = MAX_FILE_BYTES) -> bytes:
-    data = stream.read(2**16)
-    if len(data) == 2**16:
-        data += stream.read(limit + 1 - len(data))
-    if len(data) > limit:
-        raise MalformedError(f"the file holds more than {limit >> 20} MB; split it")
-    return data
-
-
-def read_games(data: bytes, limit: int = MAX_FILE_BYTES) -> Iterator[Record]:
-    """The unchecked games in a file's bytes: mjlog or mjai lines, plain or gzipped."""
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = _read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
-        except (OSError, EOFError, zlib.error) as error:
-            raise MalformedError(f"the gzip data is damaged or cut off ({error})") from None
-    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
-    if not data:
-        raise MalformedError("the file is empty")
-    if data.startswith(b"<") and b"<mjloggm" in data[:1000]:
-        yield read_mjlog(data)
-    elif data.startswith(b"{"):
-        records = read_mjai(data)
-        if not (first := next(records, None)):
-            raise MalformedError("the file holds no mjai game")
-        yield first
-        yield from records
-    else:
-        raise _NotALogError("not a game log: expected Tenhou's mjlog or mjai lines, in UTF-8")
-
-
-def _owned(record: Record, name: str) -> Record:
-    owner = _OWNER.search(name)
-    return replace(record, owner=int(owner[1])) if owner else record
-
-
-def _records(source: Source) -> Iterator[tuple[str, Record]]:
-    if source.game is not None:
-        with Store(source.path) as store:
-            if record := store.read(source.game):
-                yield f"{source.path}#{source.game + 1}", record
-        return
-    with source.path.open("rb") as stream:
-        data = _read_limited(stream)
-    if source.found and data.startswith(PAGE_START):  # a viewer beside its log
-        return
-    for index, record in enumerate(read_games(data)):
-        yield f"{source.path}#{index + 1}" if index else str(source.path), _owned(record, source.path.name)
-
-
-def _the_one(records: Iterator[Record], name: str) -> Record:
-    try:
-        record = next(records)
-        if next(records, None):
-            raise UnsupportedError("the file holds several games; give one at a time")
-        return check(record).record
+        if isinstance(game, SakiyomiError):
+            raise game
+        record = check(game).record
     except SakiyomiError as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise error.at(found.name) from None
+    return replace(record, note="; ".join(filter(None, (note, record.note))) or None)
 
 
-def only_game(data: bytes, name: str, limit: int = MAX_FILE_BYTES) -> Record:
-    """The one game in a named file's bytes, checked."""
-    return _owned(_the_one(read_games(data, limit), name), name)
+def _the_one(games: Iterable[Found], name: str, number: int | None) -> Record:
+    """An archive's files that are no games, or are for three players, do not count."""
+    passed_over: list[Found] = []
+
+    def counts(found: Found) -> bool:
+        if isinstance(found.game, UnsupportedError):
+            passed_over[:] = passed_over or [found]
+        return not isinstance(found.game, UnsupportedError)
+
+    chosen = list(islice(filter(counts, games), *((number - 1, number) if number else (2,))))
+    if len(chosen) > 1:
+        raise SeveralGamesError(f"{name}: the file holds several games; choose one with --game N")
+    if not chosen and ((number or 1) > 1 or not passed_over):
+        raise UsageError(f"{name}: it has no game {number}") if number else MalformedError(f"{name}: it holds no game")
+    return _for_viewing((chosen or passed_over)[0])
+
+
+def only_game(data: bytes, name: str, limit: int = MAX_FILE_BYTES, number: int | None = None) -> Record:
+    """The one game in a named file's bytes, or its game of that number, checked."""
+    return _the_one(games_in_bytes(data, name, limit), name, number)
 
 
 def is_link(place: str | Path) -> bool:
-    return isinstance(place, str) and bool(_LINK.match(place))
+    return isinstance(place, str) and bool(_LINK.match(place[:2000]))
 
 
-def linked_game(text: str) -> Record:
-    """The game of a Tenhou replay link, fetched and checked."""
+def linked_game(text: str, number: int | None = None) -> Record:
+    """The game that a tenhou.net/6 link holds, or that a replay link names and Tenhou gives; checked."""
+    if "json=" in text[:2000]:
+        return only_game(text.encode(errors="replace"), "the link", number=number)
     from sakiyomi.mahjong.records import links  # urllib takes long to import
 
     link = links.parse_link(text)
-    return replace(only_game(links.fetch_log(link.game), link.game), owner=link.seat)
+    return replace(described_by(only_game(links.fetch_log(link.game), link.game), link.game), owner=link.seat)
 
 
-def load_game(place: str | Path) -> Record:
-    """The one game in a file or at a Tenhou link, checked."""
+def load_game(place: str | Path, number: int | None = None) -> Record:
+    """The one game in a file or at a Tenhou link, or the game of that number from 1, checked."""
     if is_link(place):
-        return linked_game(str(place))
-    return _the_one((record for _, record in _records(Source(Path(place)))), str(place))
+        return linked_game(str(place), number)
+    return _the_one((found for source in find_sources([Path(place)]) for found in games_in(source)), str(place), number)
 
 
-def _harvest(use: Callable[[Checked, str], Value], sources: list[Source]) -> tuple[Findings, list[Value]]:
+def _harvest(
+    use: Callable[[Checked, str], Value], selection: Selection, sources: list[Source]
+) -> tuple[Findings, list[Value]]:
     findings, values = Findings(), []
-    for source in sources:
+    for name, game in (found for source in sources for found in games_in(source)):
         try:
-            for name, record in _records(source):
-                try:
-                    checked = check(record)
-                    values.append(use(checked, name))
-                except SakiyomiError as error:
-                    findings.failed.append({"source": name, "error": str(error)})
-                    continue
-                findings.games += 1
-                findings.decisions += checked.decisions
-        except (SakiyomiError, OSError) as error:
-            reason = getattr(error, "strerror", None) or str(error).removeprefix(f"{source.path}: ")
-            is_stray = (
-                source.found and source.path.suffix.lower() not in _LOG_SUFFIXES and isinstance(error, _NotALogError)
-            )
-            if is_stray or isinstance(error, UnsupportedError):
-                findings.skipped.append({"source": str(source.path), "reason": reason})
-            else:
-                findings.failed.append({"source": str(source.path), "error": reason})
+            if isinstance(game, SakiyomiError):
+                raise game
+            if not (selection.admits(game) and selection.admits((checked := check(game)).record)):
+                findings.filtered += 1
+                continue
+            values.append(use(checked, name))
+        except SakiyomiError as error:
+            findings.add_fault(name, error)
+            continue
+        findings.games += 1
+        findings.decisions += checked.decisions
+        if checked.record.note:
+            findings.notes.append({"source": name, "note": checked.record.note})
     return findings, values
+
+
+def _jobs(sources: Iterable[Source], count: int) -> Iterator[list[Source]]:
+    job, size = [], 0
+    for source in sources:
+        job.append(source)
+        size += len(source.member.content) if source.member else 0
+        if len(job) == count or size > _BYTES_PER_JOB:
+            yield job
+            job, size = [], 0
+    if job:
+        yield job
 
 
 def map_games(
@@ -193,16 +149,15 @@ def map_games(
     advance: Advance = ignore,
     chunk: int = 64,
     local: int = 16,
+    selection: Selection = Selection(),
 ) -> Iterator[Value]:
     """Yield `use(game, source)` for each valid game. Bad ones are noted in `findings`, and the rest go on.
 
     A job is a `chunk` of files, and workers start once `local` jobs are done.
     """
-    for found, values in map_jobs(partial(_harvest, use), in_chunks(find_sources(paths), chunk), workers, local):
-        findings.games += found.games
-        findings.decisions += found.decisions
-        findings.failed += found.failed
-        findings.skipped += found.skipped
+    jobs = _jobs(find_sources(paths), chunk)
+    for found, values in map_jobs(partial(_harvest, use, selection), jobs, workers, local):
+        findings.add(found)
         advance(found.games)
         yield from values
 

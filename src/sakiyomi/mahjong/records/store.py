@@ -6,21 +6,24 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
+import msgspec
 import numpy as np
 
 from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError
 from sakiyomi.files import replacing
 from sakiyomi.mahjong.records.check import Checked
+from sakiyomi.mahjong.records.game_ids import described_by
 from sakiyomi.mahjong.records.record import Record
-from sakiyomi.mahjong.rules.events import MAX_EVENTS, UNSTATED, Event, HandLog, Kind
+from sakiyomi.mahjong.rules.events import MAX_EVENTS, UNSTATED, Event, HandLog, Kind, Result
 from sakiyomi.mahjong.rules.settings import MAX_HANDS, Rules
 from sakiyomi.mahjong.rules.tiles import HIDDEN
 from sakiyomi.structs import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "games.sqlite"
 SPLITS = 1000
 
@@ -28,13 +31,18 @@ _APPLICATION_ID = int.from_bytes(b"saki")
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 CREATE TABLE games (
     id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL UNIQUE, split INTEGER NOT NULL, decisions INTEGER NOT NULL,
     source TEXT NOT NULL, names TEXT NOT NULL, length TEXT NOT NULL, red_fives INTEGER NOT NULL,
     open_tanyao INTEGER NOT NULL, hands INTEGER NOT NULL, body BLOB NOT NULL
 );
 """
+_TO_FORMAT_2 = (
+    "ALTER TABLE games ADD COLUMN details TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE games ADD COLUMN results BLOB",
+    "PRAGMA user_version = 2",
+)
 # A body is zlib over one header for each hand, and then all events, field by field.
 _HEADER = np.dtype([("start", "<i4", 7), ("dealt", "i1", (4, 13)), ("ura", "i1", 5), ("event_count", "u1")])
 _EVENT_BYTES = Event.dtype.itemsize
@@ -53,6 +61,18 @@ class Row(NamedTuple):
     open_tanyao: bool
     hands: int
     body: bytes
+    details: str = "{}"
+    results: bytes | None = None  # of a followed game, which no replay can compute: zlib over two Results a hand
+
+
+class _Details(msgspec.Struct, omit_defaults=True):
+    """Fields of a Record. The final scores are only a followed game's."""
+
+    is_excerpt: bool = False
+    other_rules: bool = False
+    level: Literal["ippan", "joukyuu", "tokujou", "houou"] | None = None
+    year: int | None = None
+    final_scores: tuple[int, int, int, int] | None = None
 
 
 def to_row(checked: Checked, source: str) -> Row:
@@ -69,7 +89,12 @@ def to_row(checked: Checked, source: str) -> Row:
     split = zlib.crc32(headers["dealt"][0].tobytes()) % SPLITS
     details = (json.dumps(record.names, ensure_ascii=False), rules.length, rules.red_fives, rules.open_tanyao)
     source = source.encode(errors="replace").decode()  # a file name need not be text
-    return Row(fingerprint, split, checked.decisions, source, *details, len(hands), zlib.compress(body, 1))
+    is_followed = record.is_followed
+    scores: Any = record.final_scores if is_followed else None
+    more = _Details(record.is_excerpt, record.other_rules, record.level, record.year, scores)  # type: ignore[arg-type]
+    results = zlib.compress(hands["results"].tobytes(), 1) if is_followed else None
+    packed = zlib.compress(body, 1), msgspec.json.encode(more).decode(), results
+    return Row(fingerprint, split, checked.decisions, source, *details, len(hands), *packed)
 
 
 def _blank_log() -> Array:
@@ -106,6 +131,16 @@ def _hand_logs(count: int, compressed: bytes) -> Array:
     return hands
 
 
+def _restore_results(hands: Array, compressed: bytes) -> None:
+    results = zlib.decompressobj().decompress(compressed, hands["results"].nbytes)
+    hands["results"] = np.frombuffer(results, Result.dtype).reshape(len(hands), 2)
+    hands["result_count"] = np.minimum((hands["events"]["kind"] >= Kind.WIN).sum(1), 2)
+
+
+def starts_like_store(head: bytes) -> bool:
+    return head.startswith(b"SQLite") and head[68:72] == _APPLICATION_ID.to_bytes(4)
+
+
 def is_store(path: Path) -> bool:
     """Whether this is a store's file, or a folder with a store and nothing else."""
     if not (path / FILE_NAME).is_file():
@@ -117,7 +152,7 @@ class Store:
     """Games numbered from 0. Opening one changes nothing unless it is opened for writing."""
 
     def __init__(self, path: Path, *, writing: bool = False) -> None:
-        self.path = path if path.name == FILE_NAME else path / FILE_NAME
+        self.path = path if path.name == FILE_NAME or (path.is_file() and not writing) else path / FILE_NAME
         with self._naming_errors():
             if writing and not self.path.exists():
                 with replacing(self.path) as scratch:
@@ -146,7 +181,7 @@ class Store:
             yield
         except sqlite3.OperationalError as error:
             raise SakiyomiError(f"{self.path}: {error}") from None
-        except (sqlite3.Error, zlib.error, ValueError, TypeError, IndexError) as error:
+        except (sqlite3.Error, zlib.error, msgspec.MsgspecError, ValueError, TypeError, IndexError) as error:
             raise MalformedError(f"{self.path}: the store is damaged ({error})") from None
 
     def __len__(self) -> int:
@@ -156,6 +191,9 @@ class Store:
     def add(self, rows: Iterable[Row]) -> int:
         """Add all of these games that are new, or none. Returns how many were new."""
         with self._naming_errors(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            for step in _TO_FORMAT_2 if self._db.execute("PRAGMA user_version").fetchone()[0] == 1 else ():
+                self._db.execute(step)
             return self._db.executemany(
                 f"INSERT OR IGNORE INTO games VALUES (NULL{', ?' * len(Row._fields)})", rows
             ).rowcount
@@ -173,4 +211,10 @@ class Store:
             if row.split not in splits:
                 return None
             rules = Rules(row.length, bool(row.red_fives), bool(row.open_tanyao))  # type: ignore[arg-type]
-            return Record(rules, _hand_logs(row.hands, row.body), tuple(json.loads(row.names)))
+            hands, details = _hand_logs(row.hands, row.body), msgspec.json.decode(row.details, type=_Details)
+            names = msgspec.json.decode(row.names, type=tuple[str, str, str, str])
+            record = Record(rules, hands, names, **msgspec.structs.asdict(details))
+            if record.is_followed:
+                _restore_results(hands, row.results or b"")
+                record = replace(record, owner=record.shown_seats[0])
+            return record if record.year else described_by(record, row.source.rpartition("/")[2])

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, get_args
 
+from sakiyomi.errors import UsageError
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.agents.placement import Predictor
 from sakiyomi.mahjong.records.decisions import Decisions, decisions_of
@@ -20,6 +21,7 @@ from sakiyomi.mahjong.rules.tiles import HIDDEN, SHORT_NAMES, format_tiles
 from sakiyomi.mahjong.rules.wording import consumed_tiles, describe
 
 SIZES = {"large": 0.7, "medium": 0.4, "small": 0.0}  # the least gap of each
+_predictor = cache(Predictor)
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Review:
     @cached_property
     def placement(self) -> list[list[float]]:
         """The seat's chance of each final place, before each hand and at the end."""
-        return Predictor().chances(self.record)[:, self.seat].astype(float).round(3).tolist()
+        return _predictor().chances(self.record)[:, self.seat].astype(float).round(3).tolist()
 
     def summary(self) -> dict[str, Any]:
         categories = Counter(decision.category for decision in self.disagreements)
@@ -122,6 +124,7 @@ class Review:
     def to_json(self) -> dict[str, Any]:
         numbers = {id(decision): number for number, decision in enumerate(self.decisions)}
         return self.summary() | {
+            "note": self.record.note,
             "placement": self.placement,
             "disagreements": [numbers[id(decision)] for decision in self.disagreements],
             "decisions": [decision.to_json() for decision in self.decisions],
@@ -177,6 +180,8 @@ def _played(record: Record, found: Decisions) -> list[Played]:
 
 def review_game(record: Record, seat: int, model: Model) -> Review:
     """Review one seat of a checked or engine-played game."""
+    if len(record.hands) and seat not in record.shown_seats:
+        raise UsageError(f"this log hides seat {seat}'s tiles; it is seat {record.shown_seats[0]}'s view")
     found = decisions_of(record, 1 << seat)
     advice = advise(found.tables, found.hands, model, _played(record, found))
     return Review(record, seat, [_decision(found, row, one) for row, one in enumerate(advice)])

@@ -16,7 +16,6 @@ from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.scenes import hand_scenes
 from sakiyomi.mahjong.records.sources import Findings, map_games
 from sakiyomi.mahjong.review.game import review_game
-from sakiyomi.mahjong.rules.settlement import places
 from sakiyomi.workers import Advance, ignore
 
 MAX_MISTAKES = 300  # the widest are kept
@@ -59,7 +58,7 @@ class Trend:
 
 def _review(model: Path, player: str, game: Checked, source: str) -> tuple[_Json, list[_Json]] | None:
     record = game.record
-    if player not in record.names:
+    if player not in (record.names[seat] for seat in record.shown_seats):
         return None
     review = review_game(record, record.names.index(player), shared_model(model))
     if not review.decisions:
@@ -72,7 +71,7 @@ def _review(model: Path, player: str, game: Checked, source: str) -> tuple[_Json
         }
         for one in review.disagreements
     ]
-    rank = int(places(np.array([record.final_scores]))[0, review.seat]) + 1
+    rank = int(record.final_places[review.seat]) + 1 if record.final_scores else None
     return review.summary() | {"source": Path(source).name, "rank": rank}, mistakes
 
 

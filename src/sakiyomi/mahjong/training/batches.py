@@ -9,7 +9,7 @@ import numpy as np
 from sakiyomi.errors import MalformedError, UsageError
 from sakiyomi.mahjong.agents.flow import as_modelled
 from sakiyomi.mahjong.features.observe import Observation, observe
-from sakiyomi.mahjong.records.decisions import Decisions, Replayer
+from sakiyomi.mahjong.records.decisions import PLAYABLE, Decisions, Replayer
 from sakiyomi.mahjong.records.store import SPLITS, Store
 from sakiyomi.structs import Array
 
@@ -64,7 +64,7 @@ class Batches:
             index = (place * stride + offset) % self.games
             if record := self.store.read(index, self.splits):
                 salt = hash((self.seed, visit // _PASSES, index)) >> 2
-                if self._replayer.run(record, share=(visit % _PASSES, _PASSES, salt)):
+                if self._replayer.run(record, share=(visit % _PASSES, _PASSES, salt)) not in PLAYABLE:
                     raise MalformedError(f"{self.store.path}: game {index + 1} is damaged")
             if not self._replayer.room:
                 break

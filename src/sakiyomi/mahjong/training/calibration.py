@@ -31,7 +31,7 @@ def tally_calibration(decisions: Decisions, actions: Array, found: dict[str, Arr
     rows = (actions != Move.WIN) & ((found["policy"] > 0).sum(1) > 1)
     policy = found["policy"][rows]
     sums = {"moves": _binned("moves", policy.max(1), policy.argmax(1) == actions[rows])}
-    if "risk" not in found:
+    if "risk" not in found or decisions.hindsight["is_unknown"].any():
         return sums
     seats = (decisions.hands["seat"][:, None] + np.arange(1, 4)) % 4
     in_riichi = np.take_along_axis(decisions.tables["players"]["declared"], seats, 1)
@@ -56,7 +56,7 @@ class Calibration:
         self._sums: dict[str, Array] = {}
 
     def add(self, game: dict[str, Array]) -> None:
-        self._sums = {name: self._sums.get(name, 0) + sums for name, sums in game.items()}
+        self._sums = self._sums | {name: self._sums.get(name, 0) + sums for name, sums in game.items()}
 
     def report(self) -> dict[str, dict[str, Any]]:
         """For each kind of probability that occurred: the expected calibration `error`, and the `bins` behind it."""

@@ -32,7 +32,11 @@ class Imitation:
             heads = forward(**inputs)
             loss = imitation_loss(heads, torch.from_numpy(actions[rows]).to(device, non_blocking=True), inputs["legal"])
             if "risk" in heads:
-                loss = loss + hidden_loss(heads, as_tensors(hidden_labels(decisions.hindsight[rows]), device))
+                hindsight = decisions.hindsight[rows]
+                if (unknown := hindsight["is_unknown"]).any():
+                    known = torch.from_numpy(~unknown).to(device)
+                    heads, hindsight = {name: head[known] for name, head in heads.items()}, hindsight[~unknown]
+                loss = loss + hidden_loss(heads, as_tensors(hidden_labels(hindsight), device))
             yield loss
 
     def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:

@@ -14,7 +14,7 @@ from sakiyomi.files import write_atomically
 from sakiyomi.learning.export import Traced
 from sakiyomi.learning.loop import Forward, Trainer
 from sakiyomi.learning.settings import Training
-from sakiyomi.mahjong.agents.placement import KIND, MEMORY_SIZE, STANDING_SIZE, final_places, standings
+from sakiyomi.mahjong.agents.placement import KIND, MEMORY_SIZE, STANDING_SIZE, standings
 from sakiyomi.mahjong.networks.placement import Placement
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.sources import Findings, map_games
@@ -29,7 +29,7 @@ _Course = tuple[Array, int, Array]  # a game's Start records, its rounds, and th
 
 def _course(game: Checked, source: str) -> _Course:
     record = game.record
-    return record.hands["start"].copy(), ROUNDS[record.rules.length], final_places(record)
+    return record.hands["start"].copy(), ROUNDS[record.rules.length], record.final_places
 
 
 class _Prediction:

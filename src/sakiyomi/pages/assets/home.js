@@ -4,12 +4,22 @@ function homePage(data, root) {
   const status = html("div", null, notice(data.error));
   const megabytes = data.max_bytes / 2 ** 20;
 
-  async function open(path, body) {
+  function askWhich(path, body, error) {
+    const choose = (event) => (event.preventDefault(), open(path, body, event.target.game.value));
+    show(status, notice(error), html("form", { class: "fields", onsubmit: choose },
+      field(say("whichGame"), html("input", { name: "game", type: "number", min: 1, value: 1, required: true })),
+      html("button", { class: "primary", "data-do": "choose" }, say("review"))));
+  }
+
+  async function open(path, body, game) {
     show(status, html("p", { class: "note", role: "status" }, say("working")));
     try {
-      location.href = (await ask(path, body)).address;
+      const answer = await ask(game ? `${path}&game=${game}` : path, body);
+      if (answer.several) askWhich(path, body);
+      else location.href = answer.address;
     } catch (error) {
-      show(status, notice(error.message));
+      if (game) askWhich(path, body, error.message);
+      else show(status, notice(error.message));
     }
   }
 
@@ -20,7 +30,7 @@ function homePage(data, root) {
 
   function follow(event) {
     event.preventDefault();
-    open("/api/links", { link: event.target.link.value });
+    open("/api/links?", { link: event.target.link.value });
   }
 
   addEventListener("dragover", (event) => event.preventDefault());
@@ -35,7 +45,7 @@ function homePage(data, root) {
         html("small", null, say("formats", megabytes)),
         html("input", { type: "file", onchange: ({ target }) => (upload(target.files[0]), (target.value = "")) })),
       html("form", { class: "fields", onsubmit: follow },
-        field(say("link"), html("input", { name: "link", required: true, placeholder: "https://tenhou.net/0/?log=…&tw=0" })),
+        field(say("link"), html("textarea", { name: "link", rows: 2, spellcheck: "false", required: true, placeholder: "https://tenhou.net/0/?log=…&tw=0" })),
         html("button", { class: "primary" }, say("review"))),
       status));
 }

@@ -22,7 +22,7 @@ function drawTrend(games) {
       svg("polyline", { points: running.join(" ") }),
       games.map((game, index) =>
         svg("circle", { cx: x(index), cy: y(game.rating), r: games.length > 100 ? 1.5 : 3 },
-          svg("title", null, `${game.source} · ${say("places")[game.rank - 1]} · ${game.rating.toFixed(1)}`)))));
+          svg("title", null, [game.source, say("places")[game.rank - 1], game.rating.toFixed(1)].filter(Boolean).join(" · "))))));
 }
 
 function drawPlacement({ placement, starts, scenes }, onChoose) {

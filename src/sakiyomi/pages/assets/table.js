@@ -150,7 +150,7 @@ function describeWin(result, scene, names) {
     html("p", { class: "tiles" }, html("span", null, seat.tiles.map(tileIcon)), html("span", null, tileIcon(seat.drawn)), melds),
     html("ul", { class: "yaku" }, result.yaku.map(([yaku, han]) => html("li", null, say("yaku")[yaku], !result.yakuman && html("b", null, han)))),
     result.ura.length > 0 && html("p", null, say("ura"), " ", result.ura.map(tileIcon)),
-    html("p", null, result.yakuman ? say("yakuman", result.yakuman) : say("hanFu", result.han, result.fu), " · ", html("b", null, say("value", points(result.points)))),
+    html("p", null, result.yakuman ? [say("yakuman", result.yakuman), " · "] : result.fu > 0 && result.han > 0 && [say("hanFu", result.han, result.fu), " · "], html("b", null, say("value", points(result.points)))),
   ];
 }
 

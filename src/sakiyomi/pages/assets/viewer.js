@@ -52,6 +52,7 @@ function viewerPage(data, root) {
     const onChoose = (decision) => (go(decision.scene), board.scrollIntoView({ block: "nearest" }));
     const onFilter = (changes) => change({ filter: { ...state.filter, ...changes } });
     show(side,
+      data.note && html("p", { class: "card note", role: "note" }, say("logNote", data.note)),
       data.summary && html("div", { class: "tabs" },
         html("div", { role: "tablist" }, tab("move"), tab("summary")),
         data.live && html("a", { href: `?seat=${state.seat}&save=1`, download: "review.html" }, say("save"))),
@@ -86,7 +87,7 @@ function viewerPage(data, root) {
       html("div", { class: "stepper" }, arrow(unit, -1), html("span", null, say(unit)), arrow(unit, 1))));
     show(tools,
       starts && select("hand", starts.map((start) => [start, handName(scenes[start])]), null, ({ target }) => go(+target.value)),
-      starts && (data.live || !data.summary) && select("seat", [...data.names.entries()], state.seat, chooseSeat),
+      starts && (data.live || !data.summary) && select("seat", [...data.names.entries()].filter(([seat]) => !data.summary || data.shown_seats.includes(seat)), state.seat, chooseSeat),
       html("label", null, html("input", { type: "checkbox", name: "reveal", onchange: ({ target }) => change({ reveal: target.checked }) }), say("showHands")));
   }
 

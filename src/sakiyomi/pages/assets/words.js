@@ -51,6 +51,7 @@ const WORDS = {
   four_winds: ["Four winds", "四風連打"],
   four_riichi: ["Four riichi", "四家立直"],
   four_kans: ["Four kans", "四槓散了"],
+  some_draw: ["Draw", "流局"],
   triple_ron: ["Triple ron", "三家和了"],
 
   played: ["played", "実戦"],
@@ -111,9 +112,11 @@ const WORDS = {
 
   homeTitle: ["Review a game", "牌譜を検討する"],
   drop: ["Drop a log here, or choose a file", "ここに牌譜をドロップ、またはファイルを選択"],
-  formats: ["Tenhou's mjlog or mjai lines, up to {0} MB. It stays on this computer.", "天鳳のmjlogまたはmjai形式({0}MBまで)。牌譜はこのコンピューターから出ません。"],
+  formats: ["mjlog, tenhou.net/6 or mjai, also zipped, up to {0} MB. It stays on this computer.", "mjlog・tenhou.net/6・mjai形式、zipも可({0}MBまで)。牌譜はこのコンピューターから出ません。"],
   tooLarge: ["{0} is larger than {1} MB, which no single game is.", "{0} は{1}MBを超えています。1対局分の牌譜を選んでください。"],
-  link: ["Or paste a Tenhou link", "または天鳳の牌譜URLを貼り付け"],
+  link: ["Or paste a Tenhou link, or tenhou.net/6 text or links", "または天鳳の牌譜URL、tenhou.net/6 のJSONやURLを貼り付け"],
+  whichGame: ["There are several games here. Which one, counting from 1?", "複数の対局があります。何番目を検討しますか。"],
+  logNote: ["Note: {0}.", "注意: {0}"],
   working: ["Working…", "処理中…"],
 
   playTitle: ["Play against three agents", "3人のAIと対局する"],

@@ -37,11 +37,8 @@ def _lines(text: str, source: str) -> Iterator[tuple[str, str]]:
 
 def is_transcript(text: str) -> bool:
     """Whether what a user gave is moves, and not the name of a file."""
-    return (
-        bool(re.match(r"\s*(1\.\s*)?[a-h][1-8]", text, re.IGNORECASE))
-        and not os.path.exists(text)
-        and (not re.search(r"/|\.[a-z]{3}$", text, re.IGNORECASE))
-    )
+    looks_so = re.match(r"\s*(1\.\s*)?[a-h][1-8]", text, re.I) and not re.search(r"/|\.[a-z]{3}$", text, re.I)
+    return bool(looks_so) and not os.path.exists(text)  # noqa: PTH110, as Path fails on a long name
 
 
 def read_transcript(line: str, source: str) -> Record:

@@ -1,4 +1,4 @@
-"""The kernels behind a Seat: taking events from outside, after making sure that they can be true."""
+"""Following a game from one seat: taking events from outside, after making sure that they can be true."""
 
 from enum import IntEnum
 
@@ -95,7 +95,7 @@ def _tile_doubt(table: Table, hand: Hand, event: Event) -> Doubt:
 
 
 @kernel
-def _doubt(table: Table, hand: Hand, event: Event) -> Doubt:
+def doubt_about(table: Table, hand: Hand, event: Event) -> Doubt:
     """Only what would corrupt the state is refused: other hosts' rules may allow more than Tenhou's."""
     player, kind = table.players[event.seat], event.kind
     if not _is_in_turn(table, event):
@@ -118,13 +118,19 @@ def _doubt(table: Table, hand: Hand, event: Event) -> Doubt:
 
 
 @kernel
+def mend_tsumogiri(hand: Hand, event: Event) -> None:
+    """The waits rely on this flag."""
+    if event.kind == Kind.DISCARD and event.seat == hand.seat:
+        event.tsumogiri = event.tile == hand.drawn and (event.tsumogiri or count_of(hand.tiles, event.tile) == 1)
+
+
+@kernel
 def follow(tables: Rows[Table], hands: Rows[Hand], events: Rows[Event]) -> int:
     """Apply the event and work out the legal actions, unless there is a Doubt, which is returned."""
     table, hand, event = tables[0], hands[0], events[0]
-    doubt = _doubt(table, hand, event)
+    doubt = doubt_about(table, hand, event)
     if doubt == Doubt.NONE:
-        if event.kind == Kind.DISCARD and event.seat == hand.seat:  # the waits rely on this flag
-            event.tsumogiri = event.tile == hand.drawn and (event.tsumogiri or count_of(hand.tiles, event.tile) == 1)
+        mend_tsumogiri(hand, event)
         apply_to_table(table, event)
         apply_to_hand(table, hand, event)
         offer_actions(table, hand)
