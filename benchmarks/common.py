@@ -35,6 +35,11 @@ def report(title, unit, measured):
         print(f"  {name:52}{rate:14,.{0 if rate > 100 else 2}f} {unit}/s {rate / peer:8.2f}x", flush=True)
 
 
+def use_one_core():
+    """For this process and all that it starts. JAX has no other switch."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
 def describe_machine():
     cpuinfo = Path("/proc/cpuinfo")
     models = (

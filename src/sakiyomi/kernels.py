@@ -1,10 +1,15 @@
 """How the project uses Numba: one decorator, one cache, and the few primitives that Numba lacks."""
 
+import atexit
 import hashlib
 import logging
 import os
+import pickle
 import re
+import shutil
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,6 +19,8 @@ import numba
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, event, types
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import CPointer, unliteral
 from numba.extending import intrinsic
@@ -22,6 +29,7 @@ from sakiyomi.structs import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_logger = logging.getLogger("sakiyomi")
 _SOURCE_ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^from (sakiyomi[\w.]+) import", re.MULTILINE)
 
@@ -35,10 +43,48 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(source + f"{imported}{numba.config.BOUNDSCHECK}".encode()).hexdigest()[:16]
 
 
+@cache
+def _cache_root() -> Path:
+    """Where the user's cache cannot be written, a folder that lasts for this process and serves its workers too."""
+    root = Path(os.environ.get("SAKIYOMI_CACHE") or platformdirs.user_cache_dir("sakiyomi"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError as error:
+        _logger.warning(f"sakiyomi cannot cache in {root} ({error.strerror}); set SAKIYOMI_CACHE to start faster.")
+        root = Path(tempfile.mkdtemp())
+        os.environ["SAKIYOMI_CACHE"] = str(root)
+        atexit.register(shutil.rmtree, root, ignore_errors=True)
+    return root
+
+
 def cache_folder(module: str) -> Path:
     """Where things derived from this version of a module are kept."""
-    root = os.environ.get("SAKIYOMI_CACHE") or platformdirs.user_cache_dir("sakiyomi")
-    return Path(root, _fingerprint(module))
+    return _cache_root() / _fingerprint(module)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A cache that is damaged, or a disk that is full, costs only a compilation."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = users_choice
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, which takes longer than most of our commands."""
+        try:
+            return self._load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
@@ -49,17 +95,17 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         widened = [types.int64 if isinstance(arg, integers) else unliteral(arg) for arg in args]
         return super().get_call_template(tuple(widened), kws)
 
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:
+            if not isinstance(self._cache, _Cache):  # type: ignore[has-type]
+                self._cache = _Cache(self.py_func)  # not before it is needed: most kernels never are
+            return super().compile(signature)
+
 
 def kernel(function: Function, **more_options: bool) -> Function:
     """Compile on first use and cache on disk. Kernels allocate nothing and check no bounds."""
     options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": None}
-    compiled = _Kernel(function, targetoptions=options | more_options)
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
-    try:
-        compiled.enable_caching()
-    finally:
-        numba.config.CACHE_DIR = users_choice
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(function, targetoptions=options | more_options))
 
 
 def inlined_kernel(function: Function) -> Function:
@@ -73,7 +119,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, compilation: Any) -> None:
         if not self.given and isinstance(compilation.data["dispatcher"], _Kernel):
             self.given = True
-            logging.getLogger("sakiyomi").warning("sakiyomi is compiling its kernels: up to a minute, this once.")
+            _logger.warning("sakiyomi is compiling its kernels: up to a minute, this once.")
 
     def on_end(self, compilation: Any) -> None:
         pass

@@ -1,5 +1,7 @@
 """The `sakiyomi` command. Commands import what they need when they run, so that `--help` stays quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -12,7 +14,7 @@ from sakiyomi.cli import arena, hand, play, records, reversi, review, selfplay, 
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import printable
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _commands in (review, web, hand, records, training, selfplay, play, arena, reversi):
     app.add_typer(_commands.app)
 
@@ -32,6 +34,8 @@ def _sakiyomi(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads only take time from ours
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor need the collector go through them as Python ends
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     try:

@@ -135,7 +135,7 @@ def _refereed(record: Record) -> Checked:
 
 
 def _settled_hands(record: Record) -> tuple[Array, tuple[int, ...] | None]:
-    """Each hand as the referee logs it where that agrees with the log, and else as stated; and the scores after the last."""
+    """Each hand as the referee logs it if the two agree, and else as stated; and the scores after the last."""
     hands, scores, sticks = record.hands.copy(), np.array(Position().scores), 0
     alone = Record(replace(record.rules, length="hand"), hands)
     for index, log in enumerate(hands):

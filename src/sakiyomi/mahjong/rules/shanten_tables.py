@@ -4,7 +4,9 @@ The *shape* of some tiles lists how many more they need to hold 0-4 melds, witho
 Few distinct shapes exist, so each gets a one-byte number, and joining two groups of tiles is one look-up.
 """
 
+from contextlib import suppress
 from itertools import combinations_with_replacement, product
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -71,8 +73,9 @@ def _build() -> dict[str, Array]:
 
 def load_tables() -> dict[str, Array]:
     path = cache_folder(__name__) / "shanten.npz"
-    if not path.exists():
-        with replacing(path) as scratch:
-            np.savez(scratch, allow_pickle=False, **_build())
-    with np.load(path) as stored:
+    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
         return dict(stored)
+    tables = _build()
+    with suppress(OSError), replacing(path) as scratch:
+        np.savez(scratch, allow_pickle=False, **tables)
+    return tables
