@@ -15,7 +15,7 @@ COMMANDS = (
     ["ruff", "check"],
     ["mypy"],
     ["lint-imports"],
-    ["pytest", *SKIPPED, *sys.argv[1:]],
+    ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *SKIPPED, *sys.argv[1:]],
 )
 
 for tool, *arguments in COMMANDS:

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -39,6 +40,14 @@ def open_page(browser):
     assert not errors
 
 
+def all_scenes_text(page):
+    return page.evaluate("""() => {
+        const [next, texts] = [document.querySelector("[data-unit=event][data-way='1']"), new Set()];
+        while (next.ariaDisabled !== "true") next.click(), texts.add(document.querySelector("main").textContent);
+        return [...texts].join();
+    }""")
+
+
 def test_an_upload_leads_to_a_mistake_and_its_link(open_page, site, logs):
     page = open_page(site.url)
     page.set_input_files("[type=file]", logs / "00.mjlog")
@@ -55,6 +64,17 @@ def test_an_upload_leads_to_a_mistake_and_its_link(open_page, site, logs):
     assert open_page(page.url).inner_text(".reason") == reason
     page.click("[data-do=language]")
     expect(page.locator(".reason")).to_contain_text("モデル")
+
+
+def test_a_pasted_stream_of_one_seat_draws_to_its_end(open_page, site):
+    page, events = open_page(site.url), [*lively_game(1).events(), *lively_game(0).events(2)[:-40]]
+    page.fill("[name=link]", json.dumps(events))
+    page.get_by_role("button", name="Review").click()
+    page.fill("[name=game]", "2")
+    page.click("[data-do=choose]")
+    expect(page.get_by_role("note")).to_contain_text("cut off")
+    page.click("[data-tab=move]")
+    assert not re.search(r"undefined|NaN|null|false|\[object", all_scenes_text(page))
 
 
 def test_a_file_that_is_no_log_or_too_large_is_named(open_page, site):
@@ -94,11 +114,7 @@ def test_every_scene_draws(open_page, run, logs, tmp_path):
     run("review", logs / "02.mjlog", "-o", tmp_path / "game.html")
     page = open_page((tmp_path / "game.html").as_uri() + "#0", locale="ja")
     page.wait_for_selector(".table")
-    text = page.evaluate("""() => {
-        const [next, texts] = [document.querySelector("[data-unit=event][data-way='1']"), new Set()];
-        while (next.ariaDisabled !== "true") next.click(), texts.add(document.querySelector("main").textContent);
-        return [...texts].join();
-    }""")
+    text = all_scenes_text(page)
     assert all(word in text for word in ("リーチ", "ポン", "最終結果"))
     assert not any(word in text for word in ("undefined", "NaN", "null", "false", "[object"))
 

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 import re
 import shlex
 import signal
@@ -47,6 +48,44 @@ def serve(visit, **settings):
         return tables, visited
 
     return asyncio.run(both())
+
+
+def test_the_server_outlives_replies_made_at_random(tmp_path):
+    dice = random.Random(0)
+    values = [
+        0,
+        3,
+        -1,
+        4,
+        2**70,
+        None,
+        True,
+        "?",
+        "5mr",
+        "E",
+        "1m",
+        ["1m", "2m"],
+        ["5mr"] * 4,
+        ["?"] * 3,
+        [],
+        {},
+        "\ud800",
+    ]
+    types = ["dahai", "chi", "pon", "daiminkan", "kakan", "ankan", "reach", "hora", "ryukyoku", "tsumo", "dora", "none"]
+
+    def reply(event, seat):
+        if dice.random() < 0.9:
+            return trivial_reply(event, seat)
+        fields = dice.sample(["actor", "target", "pai", "consumed", "tsumogiri", "reason", "log"], dice.randrange(4))
+        likely = {"type": dice.choice(types), "actor": seat, "target": event.get("actor"), "pai": event.get("pai")}
+        return likely | {field: dice.choice(values) for field in fields}
+
+    async def visit(port):
+        for _ in range(30):
+            await asyncio.gather(*(client(port, reply=reply) for _ in range(4)))
+
+    serve(visit, games=30, rules=Rules("hand"), log_dir=tmp_path)
+    assert sum("errors" in event for log in logs_in(tmp_path, 30) for event in log) > 60
 
 
 def logs_in(folder, games):

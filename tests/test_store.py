@@ -120,3 +120,18 @@ def test_a_folder_may_hold_logs_links_and_stores_together(logs, store):
     findings = check_games([store])
     assert (findings.games, [row["error"][:20] for row in findings.failed]) == (24, ["the store is damaged"])
     assert not is_store(store)
+
+
+def test_a_format_1_store_takes_new_games_and_keeps_its_own(logs, tmp_path):
+    store = shutil.copytree(STORED / "store-1", tmp_path / "store")
+    before = stored_texts(store)
+    assert pack([logs / "00.mjlog"], store)[1] == 1
+    assert stored_texts(store) == [*before, write_mjai(lively_game(0).record())]
+
+
+def test_a_format_2_store_opens_with_its_followed_game():
+    assert b"".join(stored_texts(STORED / "store-2")) == gzip.decompress((STORED / "store-2.mjson.gz").read_bytes())
+
+
+def stored_texts(store):
+    return list(map_games(lambda game, _: write_mjai(game.record), [store], Findings()))

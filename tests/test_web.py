@@ -4,12 +4,14 @@ import json
 import signal
 import subprocess
 import sys
+from urllib.parse import quote
 
 import pytest
-from helpers import page_data
+from helpers import lively_game, page_data
 
 from sakiyomi.mahjong import Game, Rules
 from sakiyomi.mahjong.records.scenes import tile_names
+from sakiyomi.mahjong.records.tenhou6_writer import write_tenhou6
 from sakiyomi.web.guard import MAX_UPLOAD_BYTES
 
 
@@ -127,3 +129,16 @@ def test_questions_about_a_hand(site):
     assert (advice["options"][0]["shanten"], advice["options"][0]["dora"]) == (1, 2)
     assert answer("234678m34p34099s")["accepts"] == ["2p", "5p"]
     assert answer("345m456p22678s", melds="678m")["ron"]["yaku"] == {"8": 1}
+
+
+def test_pasted_text_and_one_of_several_games_can_be_reviewed(site):
+    texts = [write_tenhou6(lively_game(seed).record()) for seed in (0, 1)]
+    for text in (texts[0].decode(), f"https://tenhou.net/6/#json={quote(texts[0])}&tw=1"):
+        page = ask(site.port, ask(site.port, "/api/links", {"link": text})[1]["address"])[1]
+        assert (page["final_scores"], page["seat"]) == (lively_game(0).scores, "tw=" in text)
+    assert ask(site.port, "/api/logs", b"".join(texts)) == (200, {"several": True})
+    assert (
+        ask(site.port, ask(site.port, "/api/logs?game=2", b"".join(texts))[1]["address"])[1]["final_scores"]
+        == lively_game(1).scores
+    )
+    assert "no game 3" in ask(site.port, "/api/logs?game=3", b"".join(texts))[1]["detail"]

@@ -51,7 +51,7 @@ def solve(
     from sakiyomi.reversi.play.analysis import Solver, check_solvable
     from sakiyomi.reversi.records.sources import read_positions
 
-    positions, solver, rows = read_positions(path), Solver(), []
+    positions, solver, rows = read_positions(path), Solver(), list[dict[str, Any]]()
     for place, board in positions:
         try:
             check_solvable(board)

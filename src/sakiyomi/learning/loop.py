@@ -31,7 +31,7 @@ class Task(Protocol):
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterable[Tensor]:
         """The summed loss of each micro-batch of this step, or in a team of this process's share of the batch."""
 
-    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         """Figures on held-out data."""
 
 
@@ -144,7 +144,7 @@ class Trainer:
     def _validate(self, curves: SummaryWriter, status: str) -> dict[str, float]:
         self.network.eval()
         with torch.no_grad():
-            figures = self.task.validate(self._forward, self.position.step, self.device)
+            figures = self.task.validate(self._forward, self.device)
         self.network.train()
         for name, value in figures.items():
             curves.add_scalar(f"valid/{name}", value, self.position.step)
@@ -183,8 +183,8 @@ class Trainer:
         self.network.train()
         is_hidden = not (team.leads() and stderr().is_terminal)
         columns = BarColumn(), TextColumn("{task.percentage:.0f}% {task.description}")
-        bar, status = Progress(*columns, console=stderr(), transient=True, disable=is_hidden), "starting"
-        row, losses, reported = bar.add_task(status, total=1.0), [], self.position.seconds
+        bar, status = Progress(*columns, console=stderr(), transient=True, disable=is_hidden), "no new steps"
+        row, losses, reported = bar.add_task("starting", total=1.0), [], self.position.seconds
         writer = SummaryWriter(self.folder, purge_step=self.position.step + 1) if team.leads() else nullcontext()
         with writer as curves, bar:
             while True:

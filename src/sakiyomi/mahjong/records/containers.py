@@ -132,7 +132,7 @@ class _CheckedHeader(tarfile.TarInfo):
     """The library takes a damaged or missing header for the archive's end."""
 
     @classmethod
-    def fromtarfile(cls, archive: tarfile.TarFile) -> "_CheckedHeader":  # type: ignore[override]
+    def fromtarfile(cls, archive: tarfile.TarFile) -> "_CheckedHeader":
         try:
             return super().fromtarfile(archive)
         except tarfile.HeaderError as error:

@@ -54,7 +54,8 @@ def _for_viewing(found: Found) -> Record:
     """One game that a person wants to see is taken as far as it can be, with a note."""
     game, note = found.game, None
     if isinstance(game, CutOffError) and game.record:
-        game, note = game.record, f"{game}, so only its first {len(game.record.hands)} hands are here"
+        note = f"{game}; these are its first hands"
+        game = game.record
     try:
         if isinstance(game, SakiyomiError):
             raise game

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from types import GenericAlias
 from typing import Annotated, Any
 
 import msgspec
@@ -27,7 +28,8 @@ _Four = tuple[Points, Points, Points, Points]
 _Deal = Annotated[list[int], msgspec.Meta(min_length=13, max_length=13)]
 _Moves = Annotated[list[int | str], msgspec.Meta(max_length=90)]
 _Indicators = Annotated[list[int], msgspec.Meta(max_length=MAX_INDICATORS)]
-_Hand = tuple[tuple[int, int, int], _Four, _Indicators, _Indicators, *(_Deal, _Moves, _Moves) * 4, list[Any]]  # type: ignore[valid-type]
+_PARTS = (tuple[int, int, int], _Four, _Indicators, _Indicators, *(_Deal, _Moves, _Moves) * 4, list)
+_Hand = GenericAlias(tuple, _PARTS)
 
 _TENHOUS_RULE = re.compile(f"四?([{words.LEVEL_LETTERS}]?)[東南]?(喰?)赤?速?")
 _VALUE = re.compile(r"(?:([0-9]{2,3})符)?.*?([0-9]{3,6})(?:-([0-9]{3,6}))?点(∀?)")
@@ -128,7 +130,10 @@ def _read_hand(stated: list[Any], absent: int, changes: list[Connection]) -> byt
     counters, scores, indicators, ura, *lists, result = msgspec.convert([*stated, []][: max(17, len(stated))], _Hand)
     if not indicators:
         raise MalformedError("it has no dora indicator")
-    position, dealt = Position(*counters, scores), [[*map(tile_of, deal)] for deal in lists[::3]]
+    position, dealt = (
+        Position(counters[0], counters[1], counters[2], scores),
+        [[*map(tile_of, deal)] for deal in lists[::3]],
+    )
     turns = [turns_of(seat, dealt[seat], *lists[3 * seat + 1 : 3 * seat + 3]) for seat in range(4)]
     order = in_order(turns, position.round % 4)
     endings = _endings(result, order, [*map(tile_of, ura)])

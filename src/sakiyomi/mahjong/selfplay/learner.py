@@ -68,7 +68,7 @@ class Learner:
         recipe: SelfPlayRecipe,
         start: Model,
         games: Iterator[Played],
-        judge: Callable[[int], dict[str, float]],
+        judge: Callable[[], dict[str, float]],
     ) -> None:
         self.trainee, self.recipe, self.start, self.games, self.judge = trainee, recipe, start, games, judge
         self._predictor = Predictor(recipe.selfplay.predictor) if recipe.selfplay.predict_rewards else None
@@ -142,7 +142,7 @@ class Learner:
             trainee.entropy_weight += _ENTROPY_STEP * trainee.entropy_error
         self._figures["entropy"].append(mean_entropy)
 
-    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         figures = {name: float(np.mean(values)) for name, values in self._figures.items()}
         self._figures.clear()
-        return self.judge(step) | figures | {"entropy_weight": self.trainee.entropy_weight.item()}
+        return self.judge() | figures | {"entropy_weight": self.trainee.entropy_weight.item()}

@@ -133,11 +133,11 @@ class _Run:
             "minutes": position.seconds / 60,
         }
 
-    def _judge(self, step: int) -> dict[str, float]:
+    def _judge(self) -> dict[str, float]:
         recipe, outcome = self.plan.recipe, self.outcome()
         details = {"training": recipe.training, "selfplay": recipe.selfplay, "init": self.plan.init, "outcome": outcome}
         model = self._plain.content(self.network, description_of(recipe.network) | msgspec.to_builtins(details))
-        trial = self.league.try_out(step, outcome["minutes"], outcome["games"], model)
+        trial = self.league.try_out(outcome["steps"], outcome["minutes"], outcome["games"], model)
         figures = {"promoted": float(trial.promoted), "rank_against_best": trial.against_best["average_rank"]}
         if trial.against_yardstick:
             figures["rank_against_yardstick"] = trial.against_yardstick["average_rank"]

@@ -39,7 +39,7 @@ class Imitation:
                 loss = loss + hidden_loss(heads, as_tensors(hidden_labels(hindsight), device))
             yield loss
 
-    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         agreement = Agreement()
         for record in self.validation:
             decisions = decisions_of(record)

@@ -48,7 +48,7 @@ class _Prediction:
             loss = loss - (given[hand < lengths] + 1e-9).log().sum() / 4
         yield loss / lengths.float().mean()
 
-    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         return {}
 
 

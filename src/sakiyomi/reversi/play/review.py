@@ -22,7 +22,7 @@ def review_game(record: Record, model: Evaluate, search: Search = Search(simulat
         one.margin if board.turn == "black" else -one.margin for board, one in zip(boards, analyses, strict=True)
     ]
     played = [board.last_move for board in end.history()[1:] if board.last_move != "pass"]
-    moves = []
+    moves: list[dict[str, Any]] = []
     for number, (move, board, analysis, (before, after)) in enumerate(
         zip(played, boards, analyses, pairwise(margins), strict=False), 1
     ):

@@ -138,7 +138,7 @@ class Board:
     @property
     def transcript(self) -> str:
         """The moves so far, without passes."""
-        return "".join(board.last_move for board in self.history() if board.last_move not in (None, "pass"))  # type: ignore[misc]
+        return "".join(board.last_move for board in self.history() if board.last_move not in (None, "pass"))
 
     def transformed(self, symmetry: int) -> "Board":
         """One of eight: add 1 to mirror left and right, 2 for top and bottom, and 4 to transpose after that."""

@@ -160,8 +160,8 @@ class _Run:
                 self._play(number)
             figures = trainer.run(lambda: trainer.position.step >= last_step)
         games, score = 0 if on_records else settings.games, None
-        outcome = self.outcome() | {"validation": figures}
-        outcome["games"] += games
+        outcome = self.outcome()
+        outcome |= {"games": outcome["games"] + games, "validation": figures}
         candidate = self.exporter.content(recipe=self.recipe, outcome=outcome)
         if settings.gate_games and not on_records:
             with trainer.counting_time():

@@ -43,7 +43,9 @@ def leads_to(own: int, other: int, later_own: int, later_other: int, discs: int)
 def _impossible_share(positions: Array, classes: Array, discs: int) -> float:
     """Of these imagined boards [n, 64]."""
     later = np.packbits(classes[:, None] == np.arange(2)[:, None], axis=2, bitorder="little").view("<i8")[:, :, 0]
-    return 1 - float(np.mean([leads_to(*boards, discs) for boards in np.hstack([positions, later]).tolist()]))
+    return 1 - float(
+        np.mean([leads_to(now[0], now[1], then[0], then[1], discs) for now, then in zip(positions, later, strict=True)])
+    )
 
 
 def _tensor(array: Array, device: torch.device) -> Tensor:
@@ -94,7 +96,7 @@ class Teaching:
                 loss = loss + _FUTURES_WEIGHT * functional.cross_entropy(logits, classes, reduction="sum")
             yield loss
 
-    def validate(self, forward: Forward, step: int, device: torch.device) -> dict[str, float]:
+    def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         """On held-out records, or without any on the oldest games of the window, which were trained on before."""
         drawn = self._draw(self.records or self.window, _VALIDATION_ROWS, [0], True)
         if not drawn:
