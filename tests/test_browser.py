@@ -72,6 +72,7 @@ def test_a_pasted_stream_of_one_seat_draws_to_its_end(open_page, site):
     page.get_by_role("button", name="Review").click()
     page.fill("[name=game]", "2")
     page.click("[data-do=choose]")
+    page.wait_for_selector(".summary")
     expect(page.get_by_role("note")).to_contain_text("cut off")
     page.click("[data-tab=move]")
     assert not re.search(r"undefined|NaN|null|false|\[object", all_scenes_text(page))

@@ -15,7 +15,7 @@ from sakiyomi.mahjong.records.record import Record
 
 _HEAD = 2**14
 _JSON_LINK = re.compile(rb"[^\s#{]*#(?:[^{}]*?&)?json=")
-_AFTER_JSON = re.compile(rb"(?<=\})&[^{}]*$")
+_AFTER_JSON = re.compile(rb"(?<=\})\s*&[^{}]*$")
 _TENHOU6_KEY, _MJAI_KEY = re.compile(rb'"(log"\s*:\s*\[|rule"|ratingc")'), re.compile(rb'"type"\s*:')
 _WEB_PAGE = re.compile(rb"<(!doctype html|html|head|body)", re.IGNORECASE)
 

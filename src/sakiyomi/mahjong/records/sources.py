@@ -75,6 +75,8 @@ def _the_one(games: Iterable[Found], name: str, number: int | None) -> Record:
         return not isinstance(found.game, UnsupportedError)
 
     chosen = list(islice(filter(counts, games), *((number - 1, number) if number else (2,))))
+    if len(chosen) > 1 and chosen[0].name == chosen[1].name and not isinstance(chosen[1].game, CutOffError):
+        del chosen[0]  # no second game, but a fault after the first
     if len(chosen) > 1:
         raise SeveralGamesError(f"{name}: the file holds several games; choose one with --game N")
     if not chosen and ((number or 1) > 1 or not passed_over):
