@@ -29,8 +29,8 @@ def _object_at(text: str, at: int) -> str:
             raise MalformedError("the JSON is nested too deeply") from None
         except ValueError as error:
             problem = getattr(error, "msg", "a number is too long")
-            is_at_end = problem.startswith("Unterminated") or len(window.rstrip()) - getattr(error, "pos", 0) < 6
-            if not is_at_end:
+            rest = window[getattr(error, "pos", 0) :].strip()
+            if not (problem.startswith("Unterminated") or re.fullmatch(r"[\w\\.+-]{0,6}", rest)):
                 raise MalformedError(f"not valid JSON: {problem}") from None
     if at + MAX_OBJECT_BYTES < len(text):
         raise MalformedError(f"one JSON object has more than {MAX_OBJECT_BYTES >> 20} MB")
