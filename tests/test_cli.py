@@ -36,7 +36,7 @@ def test_onnx_runtime_is_loaded_with_its_telemetry_off(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "python.md"])
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "python.md", ROOT / "docs" / "reversi.md"])
 def test_the_examples_in_the_docs_run(page):
     test = doctest.DocTestParser().get_doctest(page.read_text("utf-8").replace("```", ""), {}, page.name, None, None)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
@@ -133,3 +133,10 @@ def test_bad_input_gets_one_line(run, arguments, status, reason):
     assert done.returncode == status
     (line,) = done.stderr.splitlines()
     assert reason in line
+
+
+def test_the_shell_completes_commands_of_both_games():
+    for typed, expected in (("sakiyomi con", "convert"), ("sakiyomi reversi pe", "perft")):
+        shell = {"_SAKIYOMI_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+        command = Path(sys.executable).with_name("sakiyomi")
+        assert subprocess.check_output([command], env=os.environ | shell, text=True).split() == [expected]

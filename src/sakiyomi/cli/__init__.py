@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -32,7 +33,14 @@ def _sakiyomi(
     """Train, play and explain AIs for riichi mahjong and Reversi."""
 
 
+def _unless_reported_later(failure: threading.ExceptHookArgs) -> None:
+    """TensorBoard's thread meets a full disk first, and then hands the error to ours."""
+    if not issubclass(failure.exc_type, OSError):
+        threading.__excepthook__(failure)
+
+
 def main() -> None:
+    threading.excepthook = _unless_reported_later
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads only take time from ours
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # nor need the collector go through them as Python ends
