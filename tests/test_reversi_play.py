@@ -131,6 +131,8 @@ def test_a_review_counts_what_late_moves_gave_away(run, tmp_path):
         assert (move["colour"], margins[move["best"]]) == (board.turn, max(margins.values()))
         assert move["loss"] == max(margins.values()) - margins[move["played"]]
     assert report["moves"][-1]["margin"] == end.margin
+    for first in Board().legal_moves():  # all four are the same move
+        assert json.loads(run("reversi", "review", first, "--json").stdout)["moves"][0]["best"] == first
     (tmp_path / "games.txt").write_text("f5d6\nf5f6\n")
     assert "holds 2 games" in run("reversi", "review", tmp_path / "games.txt").stderr
     assert "white  f6" in run("reversi", "review", tmp_path / "games.txt", "--game", 2).stdout

@@ -33,7 +33,7 @@ def convert(
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Write logs as mjai lines or tenhou.net/6 JSON, or a game as a page to step through."""
+    """Write logs as mjai or tenhou.net/6, or a game as a page."""
     from sakiyomi.mahjong.records.convert import convert_games
 
     with counting("games") as advance:

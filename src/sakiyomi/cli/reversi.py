@@ -199,7 +199,7 @@ def train(
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Train by self-play, from nothing or from recorded games, and write RUN/model.onnx."""
+    """Train by self-play, from nothing or from recorded games."""
     from sakiyomi.learning.recipes import load_recipe_as
     from sakiyomi.reversi.training.recipe import Recipe
 
@@ -226,7 +226,7 @@ def compare(
     workers: Workers = CORES,
     as_json: AsJson = False,
 ) -> None:
-    """Train each network on the same games for the same CPU time, and match them. Run again, it carries on."""
+    """Train each network for the same CPU time, and match them. Run again, it carries on."""
     with needing_extra("train"):
         from sakiyomi.reversi.training.compare import compare as compare_designs
 

@@ -18,7 +18,7 @@ def web(
     model: ModelName = "default",
     reversi_model: ModelName = "default",
 ) -> None:
-    """Review games, play mahjong and Reversi, and ask about hands in the browser."""
+    """Review, play and ask about hands in the browser."""
     import uvicorn
 
     from sakiyomi.mahjong.agents.model import Model

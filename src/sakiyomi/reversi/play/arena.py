@@ -11,7 +11,6 @@ import numpy as np
 from sakiyomi.errors import UsageError
 from sakiyomi.intervals import Averages, share_interval
 from sakiyomi.reversi.play.players import RESIGN, Player, gtp_command, load_player
-from sakiyomi.reversi.rules import bits
 from sakiyomi.reversi.rules.bits import SQUARES
 from sakiyomi.reversi.rules.board import OPPONENT, Board, Colour
 from sakiyomi.reversi.search.forest import Search
@@ -59,10 +58,7 @@ def openings(count: int, seed: int) -> list[str]:
     boards, moves = [Board()], 0
     while moves < _FEWEST_OPENING_MOVES or len(boards) < count:
         later = (board.play(move) for board in boards for move in board.legal_moves())
-        distinct = {
-            min((bits.transformed(board.own, turn), bits.transformed(board.other, turn)) for turn in range(8)): board
-            for board in later
-        }
+        distinct = {board.canonical(): board for board in later}
         boards, moves = list(distinct.values()), moves + 1
     return [board.transcript for board in random.Random(seed).sample(boards, count)]
 

@@ -27,14 +27,16 @@ def review_game(record: Record, model: Evaluate, search: Search = Search(simulat
         zip(played, boards, analyses, pairwise(margins), strict=False), 1
     ):
         fall = before - after if board.turn == "black" else after - before
+        is_alike = board.play(str(move)).canonical() == board.play(str(analysis.move)).canonical()
+        agrees = is_alike or (analysis.exact and not fall)
         moves.append(
             {
                 "number": number,
                 "colour": board.turn,
                 "played": move,
-                "best": move if analysis.exact and not fall else analysis.move,
+                "best": move if agrees else analysis.move,
                 "margin": after + 0.0,
-                "loss": 0.0 if move == analysis.move else max(0.0, fall),
+                "loss": 0.0 if agrees else max(0.0, fall),
                 "exact": analysis.exact,
             }
         )

@@ -15,7 +15,7 @@ from sakiyomi.reversi.rules.board import Board, move_number, split_moves
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_LENGTH = 10_000
 _SUFFIXES = (".wtb", ".ggf", ".txt")  # of the files to take from a folder
-_FIRST_MOVES = frozenset(map(move_number, Board().legal_moves()))
+_FIRST_MOVES = frozenset(map(move_number, ("d3", "c4", "f5", "e6")))
 
 
 def _content(path: Path) -> bytes:

@@ -145,6 +145,10 @@ class Board:
         symmetry = range(8)[symmetry]
         return Board(bits.transformed(self.own, symmetry), bits.transformed(self.other, symmetry), self.turn)
 
+    def canonical(self) -> tuple[int, int]:
+        """Equal for positions that are the same but for a symmetry."""
+        return min((bits.transformed(self.own, one), bits.transformed(self.other, one)) for one in range(8))
+
     def perft(self, depth: int) -> int:
         """The leaves of the game tree. A pass is a ply, and a finished game is a leaf."""
         if not 0 <= depth <= MAX_PERFT_DEPTH:
