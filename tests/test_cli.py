@@ -87,6 +87,10 @@ def test_eval_counts_all_seats_or_one_player(run, logs):
     for kind in ("discard", "riichi", "chi", "pon", "kan"):
         assert everyone[kind]["n"] == sum(player[kind]["n"] for player in players) > 0
     assert everyone["discard"]["interval"][0] < everyone["discard"]["top1"] < everyone["discard"]["top3"]
+    turns = [figures for name, figures in everyone["situations"].items() if name.startswith("turns")]
+    assert sum(one["n"] * one["top1"] for one in turns) == pytest.approx(
+        everyone["discard"]["n"] * everyone["discard"]["top1"]
+    )
     assert "always passing" in run("eval", logs / "00.mjlog").stdout
 
 

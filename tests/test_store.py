@@ -135,3 +135,12 @@ def test_a_format_2_store_opens_with_its_followed_game():
 
 def stored_texts(store):
     return list(map_games(lambda game, _: write_mjai(game.record), [store], Findings()))
+
+
+def test_batches_may_hold_only_some_players_seats(store):
+    with Store(store) as opened:
+        everyone, two = Batches(opened, "v3", 512), Batches(opened, "v3", 512, players=["Bo", "東風"])
+        assert set(two.decisions_at(0).hands["seat"].tolist()) == {1, 2}
+        assert two.decisions == everyone.decisions // 2
+        with pytest.raises(ValueError, match="no games of those players"):
+            Batches(opened, "v3", 512, players=["Nobody"])

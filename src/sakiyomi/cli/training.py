@@ -38,7 +38,7 @@ def train(
         list[Path] | None, typer.Argument(metavar="DATA...", help="A packed store, or logs to pack.")
     ] = None,
     recipe: Annotated[
-        str, typer.Option(metavar="NAME", help="cpu, v3, suphx, naga and others, or a TOML file.")
+        str, typer.Option(metavar="NAME", help="cpu, gpu, v3, suphx, naga and others, or a TOML file.")
     ] = "cpu",
     minutes: Minutes = None,
     steps: Steps = None,
@@ -117,7 +117,15 @@ def evaluate(
         reliability(report["calibration"], plot)
     games = f"{report['games']:,} games"
     lines = [f"{games:15}{'n':>9}{'agreement':>10}  95% interval"]
-    lines += [_row(kind, figures) for kind, figures in report.items() if kind not in ("games", "calibration")]
+    lines += [
+        _row(kind, figures) for kind, figures in report.items() if kind not in ("games", "situations", "calibration")
+    ]
+    lines += ["\ndiscards in"]
+    lines += [
+        f"{name:15}{one['n']:9,}{one['top1']:10.2%}  {_interval(one)}"
+        for name, one in report["situations"].items()
+        if one["n"]
+    ]
     lines += [
         f"\n{'calibration':15}{'n':>9}{'error':>10}",
         *(_calibration_row(*row) for row in report["calibration"].items()),

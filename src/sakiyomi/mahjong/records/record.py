@@ -1,5 +1,6 @@
 """One game, as every reader gives it and every writer takes it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,6 +43,10 @@ class Record:
     def shown_seats(self) -> list[int]:
         """Those whose tiles the log shows."""
         return [seat for seat, tile in enumerate(self.hands["dealt"][0, :, 0].tolist()) if tile != HIDDEN]
+
+    def seats_of(self, players: Collection[str]) -> int:
+        """The mask of these players' seats; of all seats if none is named."""
+        return sum(1 << seat for seat, name in enumerate(self.names) if not players or name in players)
 
     @property
     def is_followed(self) -> bool:

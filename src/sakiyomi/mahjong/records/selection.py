@@ -33,7 +33,7 @@ class Selection:
 
     def admits(self, record: Record) -> bool:
         """A length that is still a guess passes."""
-        if self.players and not any(name in self.players for name in record.names):
+        if not record.seats_of(self.players):
             return False
         if self.lengths and not record.length_is_guess and record.rules.length not in self.lengths:
             return False

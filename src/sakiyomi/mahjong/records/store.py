@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -198,11 +198,14 @@ class Store:
                 f"INSERT OR IGNORE INTO games VALUES (NULL{', ?' * len(Row._fields)})", rows
             ).rowcount
 
-    def count_decisions(self, splits: range, games: int) -> int:
-        """In the games of these splits, among the first `games`."""
-        query = "SELECT coalesce(sum(decisions), 0) FROM games WHERE id <= ? AND split >= ? AND split < ?"
+    def count_decisions(self, splits: range, games: int, players: Collection[str] = ()) -> int:
+        """In the games of these splits, among the first `games`. A named player counts for a quarter of a game's."""
+        share = "(SELECT count(*) FROM json_each(names) WHERE value IN (SELECT value FROM json_each(:players))) / 4.0"
+        query = f"""SELECT coalesce(sum(decisions * {share if players else 1}), 0) FROM games
+            WHERE id <= :games AND split >= :first AND split < :stop"""
+        values = {"games": games, "first": splits.start, "stop": splits.stop, "players": json.dumps([*players])}
         with self._naming_errors():
-            return int(self._db.execute(query, (games, splits.start, splits.stop)).fetchone()[0])
+            return int(self._db.execute(query, values).fetchone()[0])
 
     def read(self, index: int, splits: range = range(SPLITS)) -> Record | None:
         """A game without its results, which a replay recomputes; None if it belongs to another split."""

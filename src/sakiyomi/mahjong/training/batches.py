@@ -1,6 +1,7 @@
 """Shuffled training batches, replayed from a packed store. A batch follows from (seed, step) alone."""
 
 import math
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import count
 
@@ -45,12 +46,14 @@ class Batches:
         games: int | None = None,
         *,
         hindsight: bool = False,
+        players: Collection[str] = (),
     ) -> None:
         self.store, self.features, self.size, self.seed, self.splits = store, features, size, seed, splits
         self.games = len(store) if games is None else games
-        self.decisions = store.count_decisions(splits, self.games)
+        self._players = players
+        self.decisions = store.count_decisions(splits, self.games, players)
         if not self.decisions:
-            raise UsageError(f"{store.path}: no games to train on")
+            raise UsageError(f"{store.path}: no games{' of those players' * bool(players)} to train on")
         self._steps_per_fill = max(1, min(_BUFFER_ROWS, self.decisions) // size)
         self._replayer = Replayer(self._steps_per_fill * size, hindsight=hindsight)
         self._fill_number = -1
@@ -62,9 +65,9 @@ class Batches:
             visit, place = divmod(position, self.games)
             stride, offset = _shuffle(self.seed, visit, self.games)
             index = (place * stride + offset) % self.games
-            if record := self.store.read(index, self.splits):
+            if (record := self.store.read(index, self.splits)) and (seats := record.seats_of(self._players)):
                 salt = hash((self.seed, visit // _PASSES, index)) >> 2
-                if self._replayer.run(record, share=(visit % _PASSES, _PASSES, salt)) not in PLAYABLE:
+                if self._replayer.run(record, seats=seats, share=(visit % _PASSES, _PASSES, salt)) not in PLAYABLE:
                     raise MalformedError(f"{self.store.path}: game {index + 1} is damaged")
             if not self._replayer.room:
                 break

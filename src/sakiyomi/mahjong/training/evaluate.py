@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sakiyomi.intervals import Averages
 from sakiyomi.mahjong.agents.flow import as_modelled
 from sakiyomi.mahjong.agents.model import shared_model
 from sakiyomi.mahjong.records.check import Checked
@@ -13,18 +14,25 @@ from sakiyomi.mahjong.records.sources import Findings, map_games
 from sakiyomi.mahjong.rules.actions import legal_mask
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.calibration import Calibration, tally_calibration
+from sakiyomi.mahjong.training.situations import NAMES, report_situations, tally_situations
 from sakiyomi.structs import Array
 from sakiyomi.workers import Advance, ignore
 
 
-def _tally_game(path: Path, player: str | None, game: Checked, source: str) -> tuple[Array, dict[str, Array]] | None:
-    seats = sum(1 << seat for seat, name in enumerate(game.record.names) if player in (None, name))
+def _tally_game(
+    path: Path, player: str | None, game: Checked, source: str
+) -> tuple[Array, dict[str, Array], Array] | None:
+    seats = game.record.seats_of([] if player is None else [player])
     if not seats or not len(decisions := decisions_of(game.record, seats, hindsight=True)):
         return None
     actions = as_modelled(decisions.choices["action"].astype(int), decisions.hands["drawn"])
     found = shared_model(path).predict(decisions.tables, decisions.hands)
     agreement = tally(decisions, legal_mask(decisions.hands), actions, found["policy"])
-    return agreement, tally_calibration(decisions, actions, found)
+    return (
+        agreement,
+        tally_calibration(decisions, actions, found),
+        tally_situations(decisions, actions, found["policy"]),
+    )
 
 
 def evaluate(
@@ -37,9 +45,12 @@ def evaluate(
     """A model's agreement with every seat of these games, or with one player's, and its calibration."""
     shared_model.cache_clear()
     agreement, calibration, findings = Agreement(), Calibration(), Findings()
+    by_situation = Averages(len(NAMES))
     tally_game = partial(_tally_game, shared_model(model).path, player)
     for game in map_games(tally_game, paths, findings, workers, advance, chunk=8, local=2):
         if game is not None:
             agreement.add(game[0])
             calibration.add(game[1])
-    return {"games": agreement.games, **agreement.report(), "calibration": calibration.report()}, findings
+            by_situation.add(*game[2])
+    details = {"situations": report_situations(by_situation), "calibration": calibration.report()}
+    return {"games": agreement.games, **agreement.report(), **details}, findings

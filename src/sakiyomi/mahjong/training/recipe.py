@@ -13,6 +13,7 @@ from sakiyomi.mahjong.networks.shapes import Architecture
 class Data(msgspec.Struct, forbid_unknown_fields=True):
     held_out: Annotated[float, msgspec.Meta(ge=0, le=0.9)] = 0.02  # the share of games, unless others are given
     validation_games: Annotated[int, msgspec.Meta(ge=0)] = 50  # at most
+    players: tuple[str, ...] = ()  # train on these players' seats alone
 
 
 class Recipe(BaseRecipe):

@@ -179,6 +179,7 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
             splits,
             plan.games,
             hindsight=isinstance(network, Chooser),
+            players=recipe.data.players,
         )
         trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
