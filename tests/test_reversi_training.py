@@ -1,4 +1,6 @@
+import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ from sakiyomi.reversi.training.lessons import Course, lessons_from
 from sakiyomi.reversi.training.recipe import Recipe, SelfPlay
 from sakiyomi.reversi.training.selfplay import play_games
 from sakiyomi.reversi.training.teaching import leads_to
+from sakiyomi.web.reversi import Opponent
 
 TINY = ["network.width=12", "network.layers=1", "training.batch_size=32", "training.threads=1"]
 QUICK = ["selfplay.games=4", "selfplay.simulations=2", "selfplay.steps=3", "selfplay.gate_games=2"]
@@ -114,6 +117,8 @@ def test_a_mixture_reports_its_routes(records, tmp_path):
     assert heads["router"].shape == (20, 2, 5)
     assert torch.allclose(heads["router"].sum(2), torch.ones(1))
     assert not torch.allclose(heads["router"][:, 0], heads["router"][:, 1])
+    course = Opponent(Model(tmp_path)).state(Board.from_moves("f5d6"))["course"]
+    assert [sum(one["router"]) for one in course] == pytest.approx([1, 1, 1])
 
 
 def test_diffusion_builds_on_a_transformer_and_counts_impossible_boards(records, tmp_path):
@@ -134,3 +139,24 @@ def test_each_game_refuses_the_others_model(run):
         in run("reversi", "gtp", "--model", Path(training.__file__).parents[2] / "mahjong/models/selfplay.onnx").stderr
     )
     assert "not a mahjong model" in run("eval", ".", "--model", Model().file.path).stderr
+
+
+def test_the_features_never_change():
+    assert hashlib.sha256(encode(POSITIONS).tobytes()).hexdigest().startswith("08b3580c7cc82fee")
+
+
+def test_a_stored_run_goes_on_and_damaged_games_are_named(run, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "stored" / "reversi-1", tmp_path / "run")
+    records = (folder / "records.npy").read_bytes()
+    (folder / "records.npy").write_bytes(records[:-9])
+    assert "records.npy: these games are damaged" in run("reversi", "train", "-o", folder, "--resume").stderr
+    (folder / "records.npy").write_bytes(records)
+    outcome = training.resume(folder)
+    assert (outcome["records"], outcome["games"], outcome["steps"]) == (1, 1, 2)
+
+
+def test_compare_matches_a_design_against_the_resnet_and_carries_on(run, records, tmp_path):
+    command = "reversi", "compare", records, "-o", tmp_path, "--design", "resnet", "--games", 2, "--json", "--minutes"
+    [first], [again] = (json.loads(run(*command, 0.001).stdout)["designs"] for _ in range(2))
+    assert (first["alone"]["score"], first["searching"]["score"], first["samples"]) == (0.5, 0.5, again["samples"])
+    assert "other settings" in run(*command, 1).stderr

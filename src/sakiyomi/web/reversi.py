@@ -29,7 +29,7 @@ class _Game(msgspec.Struct):
     level: Annotated[int, msgspec.Meta(ge=0, lt=len(LEVELS))] = 0
 
 
-class _Opponent:
+class Opponent:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._glance = lru_cache(maxsize=4096)(self._look_at)
@@ -74,7 +74,7 @@ class _Opponent:
 
 def add_reversi(app: FastAPI, model_name: str) -> None:
     model = Model(model_name)
-    opponent, network = _Opponent(model), model.file.description.get("network", {})
+    opponent, network = Opponent(model), model.file.description.get("network", {})
 
     @app.get("/reversi")
     def page() -> Response:

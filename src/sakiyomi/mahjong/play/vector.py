@@ -193,10 +193,8 @@ class VectorGame:
     def events(self, table: int) -> list[Json]:
         """The mjai events of this table's current game, with every tile shown."""
         if not self._hands[table]["moves"]:
-            return list(game_messages(self.record(table)))
-        return list(
-            game_messages(self._record([*self._finished_hands[table], self._referees[table]["log"].tobytes()], None))
-        )
+            return game_messages(self.record(table))
+        return game_messages(self._record([*self._finished_hands[table], self._referees[table]["log"].tobytes()], None))
 
     def __repr__(self) -> str:
         return f"<VectorGame: {len(self)} tables, {self.rules}>"

@@ -62,7 +62,13 @@ def _objects_by_line(content: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def objects(content: bytes) -> Iterable[tuple[int, bytes]]:
-    return _objects_by_line(content) if _ONE_A_LINE.match(content, 0, MAX_OBJECT_BYTES) else objects_anywhere(content)
+    """Text as programs write it needs no look at each line."""
+    if not _ONE_A_LINE.match(content, 0, MAX_OBJECT_BYTES):
+        return objects_anywhere(content)
+    is_regular = content.endswith(b"}\n") and content.count(b"\n") == content.count(b"}\n{") + 1
+    if is_regular and (len(content) <= MAX_OBJECT_BYTES or max(map(len, io.BytesIO(content))) <= MAX_OBJECT_BYTES):
+        return enumerate(io.BytesIO(content), 1)
+    return _objects_by_line(content)
 
 
 def leading_values(text: str) -> Iterator[object]:

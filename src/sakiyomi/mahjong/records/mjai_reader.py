@@ -79,6 +79,7 @@ class _HandReader:
         indicator = EventTuple(Kind.INDICATOR, 0, start.shown_tile(start.dora_marker, "dora_marker"), 0)
         self.events = [bytes(indicator)]  # each laid out as an Event
         self.results: list[Array] = []
+        self.in_riichi: set[int] = set()
         self.lacks_ura = False  # whether a win in riichi does not say its ura dora
 
     def _last_move(self) -> EventTuple:
@@ -89,6 +90,8 @@ class _HandReader:
     def add(self, line: bytes, message: Message, event: EventTuple) -> None:
         if event.kind >= Kind.WIN:
             event = self._add_result(message, event)
+        elif event.kind == Kind.RIICHI:
+            self.in_riichi.add(event.seat)
         elif event.kind == Kind.DISCARD and message.tsumogiri is None:
             event = event._replace(tsumogiri=self._last_move()[:3] == (Kind.DRAW, event.seat, event.tile))
         elif event.kind <= Kind.DISCARD and len(line) < _MAX_PLAIN_LENGTH and len(_plain_events) < _MAX_PLAIN_LINES:
@@ -105,7 +108,7 @@ class _HandReader:
             raise MalformedError("a hand has at most three results")
         self.results.append(result := _stated_result(message, event))
         if event.kind == Kind.WIN and result["ura"][0] == UNSTATED:
-            self.lacks_ura |= any(earlier[:2] == bytes((Kind.RIICHI, event.seat)) for earlier in self.events)
+            self.lacks_ura |= event.seat in self.in_riichi
         return event
 
     def finish(self) -> bytes:
@@ -133,7 +136,7 @@ def _assemble(start: Message, hands: list[_HandReader], end: Message) -> Record:
         tuple(start.names or DEFAULT_NAMES),
         tuple(end.scores or ()) or None,
         length_is_guess=not start.rules and start.kyoku_first is None,
-        owner=shown[0] if len(shown) < 4 else start.id if start.id in range(4) and type(start.id) is int else None,
+        owner=shown[0] if len(shown) < 4 else None,
         is_excerpt=end.unfinished,
         other_rules=start.other_rules or any(hand.lacks_ura for hand in hands),
     )
@@ -155,8 +158,8 @@ def read_mjai(objects: Iterable[tuple[int, bytes]]) -> Iterator[Record | Sakiyom
     games = 0
     try:
         for number, line in objects:
-            if (plain := _plain_events.get(line)) and hands:
-                hands[-1].events.append(plain)
+            if hands and line in _plain_events:
+                hands[-1].events.append(_plain_events[line])
                 continue
             try:
                 message = parse_message(line)

@@ -1,10 +1,10 @@
 """Writing mjai: the original server's events, with the fields that Mortal's dialect needs added."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -19,6 +19,7 @@ from sakiyomi.mahjong.rules.yaku import YAKUMAN
 from sakiyomi.structs import Array
 
 Json = dict[str, Any]
+Form = TypeVar("Form")  # of a message: a dict, or its text
 
 
 def _names(tiles: Iterable[int]) -> list[str]:
@@ -114,40 +115,55 @@ def _draw_details(result: Array, events: Array) -> Json:
     }
 
 
+def _message_at(log: Array, events: Array, index: int) -> Json:
+    event = events[index].tolist()
+    message = event_message(event) if index else _start_kyoku(log)
+    kind, seat = event[:2]
+    if kind == Kind.RIICHI_ACCEPTED:
+        paid = events["seat"][: index + 1][events["kind"][: index + 1] == kind].tolist()
+        message["deltas"] = [-RIICHI_STICK * (other == seat) for other in range(4)]
+        message["scores"] = [int(log["start"]["scores"][other]) - RIICHI_STICK * (other in paid) for other in range(4)]
+    elif kind >= Kind.WIN:
+        result = log["results"][index - len(events) + log["result_count"]]
+        message |= _win_details(result, seat) if kind == Kind.WIN else _draw_details(result, events)
+        message |= {"deltas": result["deltas"].tolist(), "scores": result["scores"].tolist()}
+    return message
+
+
+def _hand_in(
+    form: Callable[[Json], Form], plain: Callable[[tuple[Any, ...]], Form], log: Array, first: int
+) -> Iterator[Form]:
+    """`plain` is a quick way to the form of an event whose message needs nothing but the event."""
+    events, last_plain = log["events"][: log["event_count"]], Kind.RIICHI.value
+    for index, event in enumerate(events[first:].tolist(), first):
+        yield plain(event) if event[0] <= last_plain else form(_message_at(log, events, index))
+    if log["result_count"]:
+        yield form({"type": "end_kyoku"})
+
+
 def hand_messages(log: Array, first: int = 0) -> Iterator[Json]:
     """One message for each event of a checked hand from `first` on, then end_kyoku if the hand is over."""
-    events = log["events"][: log["event_count"]]
-    for index, event in enumerate(events[first:].tolist(), first):
-        message = event_message(event) if index else _start_kyoku(log)
-        kind, seat = event[:2]
-        if kind == Kind.RIICHI_ACCEPTED:
-            paid = events["seat"][: index + 1][events["kind"][: index + 1] == kind].tolist()
-            message["deltas"] = [-RIICHI_STICK * (other == seat) for other in range(4)]
-            message["scores"] = [
-                int(log["start"]["scores"][other]) - RIICHI_STICK * (other in paid) for other in range(4)
-            ]
-        elif kind >= Kind.WIN:
-            result = log["results"][index - len(events) + log["result_count"]]
-            message |= _win_details(result, seat) if kind == Kind.WIN else _draw_details(result, events)
-            message |= {"deltas": result["deltas"].tolist(), "scores": result["scores"].tolist()}
-        yield message
-    if log["result_count"]:
-        yield {"type": "end_kyoku"}
+    return _hand_in(dict, event_message, log, first)
 
 
 def end_game(scores: Sequence[int]) -> Json:
     return {"type": "end_game", "scores": list(scores)}
 
 
-def game_messages(record: Record) -> Iterator[Json]:
-    """A checked or engine-played game; one in progress has no end_game."""
-    yield start_game(record.rules, record.names) | ({"other_rules": True} if record.other_rules else {})
+def _game_in(form: Callable[[Json], Form], plain: Callable[[tuple[Any, ...]], Form], record: Record) -> list[Form]:
+    messages = [form(start_game(record.rules, record.names) | ({"other_rules": True} if record.other_rules else {}))]
     for log in record.hands:
-        yield from hand_messages(log)
+        messages += _hand_in(form, plain, log, 0)
     if record.final_scores:
-        yield end_game(record.final_scores)
+        messages.append(form(end_game(record.final_scores)))
     elif record.is_excerpt or (len(record.hands) and record.is_followed):
-        yield {"type": "end_game", "unfinished": True}
+        messages.append(form({"type": "end_game", "unfinished": True}))
+    return messages
+
+
+def game_messages(record: Record) -> list[Json]:
+    """A checked or engine-played game; one in progress has no end_game."""
+    return _game_in(dict, event_message, record)
 
 
 def seen_by(seat: int, message: Json) -> Json:
@@ -165,5 +181,10 @@ def seen_by(seat: int, message: Json) -> Json:
 encode_lines = msgspec.json.Encoder().encode_lines
 
 
+@lru_cache(maxsize=8192)
+def _event_line(event: tuple[Any, ...]) -> bytes:
+    return msgspec.json.encode(_fields(event))
+
+
 def write_mjai(record: Record) -> bytes:
-    return encode_lines(game_messages(record))
+    return b"\n".join(_game_in(msgspec.json.encode, _event_line, record)) + b"\n"

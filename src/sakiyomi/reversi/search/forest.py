@@ -103,8 +103,12 @@ class Forest:
     def search(self, positions: Array) -> Array:
         """A `Result` for each tree's position. A finished game costs nothing, and its move is the pass."""
         trees, nodes, plan, leaves = self._trees, self._nodes, self._plan, self._leaves
-        if positions.shape != (len(trees), 2):
-            raise UsageError(f"this forest searches {len(trees)} positions at a time")
+        if (
+            positions.shape != (len(trees), 2)
+            or positions.dtype != np.int64
+            or (positions[:, 0] & positions[:, 1]).any()
+        ):
+            raise UsageError(f"this forest searches {len(trees)} pairs of int64 bitboards that share no square")
         results = Result.zeros(len(trees))
         _solve_late_ones(positions, self._search.exact_empties, trees, results, *self._workspace)
         if self._search.noise:

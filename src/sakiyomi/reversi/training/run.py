@@ -98,9 +98,9 @@ class _Run:
         self.network = build_network(self.recipe.network)
         if (folder / _START_NAME).exists() and not (folder / CHECKPOINT_NAME).exists():
             self.network.load_state_dict(self.network.state_dict() | load_network(folder / _START_NAME).state_dict())
-        self.exporter = Exporter(self.network, self.recipe.network)
         has_records = (folder / _RECORDS_NAME).exists()
         self.task = Teaching(self.recipe, Course(load_lessons(folder / _RECORDS_NAME, Lesson)) if has_records else None)
+        self.exporter = Exporter(self.network, self.recipe.network)
         self.trainer = Trainer(self.network, self.task, self.recipe.training, folder)
         if not self.best.exists():
             write_atomically(self.best, self.exporter.content())
