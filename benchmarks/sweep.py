@@ -113,10 +113,7 @@ def mahjong_rows(mjai):
         yield f"`check`, {MANY:,} games as {form}", "Command", False, command(f"check {form}"), *replay
     yield f"`pack`, {MANY:,} games in a zip", "Command", False, command("pack logs.zip -o {}"), *replay
     yield f"`stats`, {MANY:,} packed games", "Command", False, command("stats store")
-    converting = (
-        ("mjai convert", process(*mjai, "convert", Path(one).resolve(), Path.cwd() / "{}.mjson")) if mjai else ()
-    )
-    yield "`convert`, 1 game", "Command", True, command(f"convert {one} {{}}.mjson"), *converting
+    yield "`convert`, 1 game", "Command", True, command(f"convert {one} {{}}.mjson")
     yield f"`convert`, {MANY:,} games to mjai", "Command", False, command("convert mjlog {}.mjson")
     yield f"`convert`, {MANY:,} games to tenhou6", "Command", False, command("convert mjlog {}.tenhou.json")
     yield "`review -o`, 1 game", "Command", True, command(f"review {one} -o {{}}.html")
