@@ -136,7 +136,7 @@ def reversi_rows(rhino, chance):
     for depth in (5, 10):
         peer = "rust-reversi", python(PEER_PERFT, depth)
         yield f"`reversi perft {depth}`", "Command", depth == 5, command(f"reversi perft {depth}"), *peer
-    for positions, empties in ((1, 14), (10, 18)):
+    for positions, empties in ((1, 14), (10, 16)):
         boards = [random_reversi(chance, empties) for _ in range(positions)]
         Path("ends.obf").write_text("\n".join(board.text() for board in boards))
         script = "".join(f"grhino-setup_board {board.text()}\ngenmove {board.turn}\n" for board in boards)
@@ -186,7 +186,7 @@ def main():
     parser.add_argument("logs", type=lambda name: Path(name).resolve(), help=f"at least {MANY} four-player mjlogs")
     parser.add_argument("--mjai", type=shlex.split, help="the command of gimite's mjai")
     parser.add_argument("--rhino", help="the path of gtp-rhino")
-    parser.add_argument("--only", default="", help="only the rows with this in their names")
+    parser.add_argument("--only", default="", help="only the rows with this in their job or interface")
     options, chance, peer_times = parser.parse_args(), random.Random(), {}
     use_one_core()
     describe_machine()
@@ -195,7 +195,7 @@ def main():
         os.chdir(folder)
         prepare(options.logs, chance)
         for rows in (mahjong_rows(options.mjai), reversi_rows(options.rhino, chance), web_rows(chance)):
-            for name, interface, is_small, job, *peer in (row for row in rows if options.only in row[0]):
+            for name, interface, is_small, job, *peer in (row for row in rows if options.only in row[0] + row[1]):
                 ours, beside = seconds(job, is_small), "| |"
                 if peer:
                     theirs = peer_times[peer[1]] = peer_times.get(peer[1]) or seconds(peer[1], is_small)
