@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from sakiyomi.errors import MalformedError, UsageError
-from sakiyomi.files import read_versioned, write_atomically
+from sakiyomi.files import read_versioned, write_atomically, write_json
 from sakiyomi.mahjong.agents.loading import names_agent, warm_up
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.arena.blocks import SIDES, Block, Match, cached_agent, play_block
@@ -50,7 +50,7 @@ def _settled_plan(plan: _Plan, folder: Path, seed_is_given: bool) -> _Plan:
     if not path.exists():
         if folder.exists() and any(folder.iterdir()):
             raise UsageError(f"{folder} is not empty, and holds no match")
-        write_atomically(path, msgspec.json.format(msgspec.json.encode(plan)))
+        write_json(path, plan)
         return plan
     stored = read_versioned(path, _Plan, FORMAT_VERSION)
     if stored != msgspec.structs.replace(plan, seed=plan.seed if seed_is_given else stored.seed):

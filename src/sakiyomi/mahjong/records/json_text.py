@@ -10,6 +10,7 @@ from sakiyomi.mahjong.records.record import CutOffError
 
 MAX_OBJECT_BYTES = 2**20  # a whole pretty-printed game has a tenth of this
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _ONE_A_LINE = re.compile(rb"\{[^\r\n]*\}[ \t]*\r?\n\s*\{")
 _decode = json.JSONDecoder().raw_decode
 
@@ -55,7 +56,7 @@ def objects_anywhere(content: bytes, line: int = 1) -> Iterator[tuple[int, bytes
 def _objects_by_line(content: bytes) -> Iterator[tuple[int, bytes]]:
     lines = io.BytesIO(content)
     for number, line in enumerate(lines, 1):
-        if line.endswith((b"}\n", b"}\r\n")) and line[0] == 123 and len(line) <= MAX_OBJECT_BYTES:
+        if line.endswith((b"}\n", b"}\r\n")) and line.startswith(b"{") and len(line) <= MAX_OBJECT_BYTES:
             yield number, line
         elif not line.isspace():
             yield from objects_anywhere(line + lines.read(), number)
@@ -76,7 +77,7 @@ def leading_values(text: str) -> Iterator[object]:
     at = 0
     while True:
         try:
-            value, at = _decode(text, re.compile(r"[\s,]*").match(text, at).end())  # type: ignore[union-attr]
+            value, at = _decode(text, _BETWEEN_ITEMS.match(text, at).end())  # type: ignore[union-attr]
         except (ValueError, RecursionError):
             return
         yield value

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sakiyomi.files import read_versioned, write_atomically
+from sakiyomi.files import read_versioned, write_atomically, write_json
 from sakiyomi.mahjong.arena.match import play_match
 from sakiyomi.mahjong.play.dealing import nth_seed
 from sakiyomi.mahjong.rules.settings import Rules
@@ -68,6 +68,6 @@ class League:
         promoted = result["points_interval"][0] > sum(self.settings.points) / 4
         yardstick = self._match(step, self.settings.yardstick) if self.settings.yardstick else None
         self.trials.append(Trial(step, minutes, games, promoted, result, yardstick))
-        write_atomically(self._history, msgspec.json.format(msgspec.json.encode(_History(self.trials))))
+        write_json(self._history, _History(self.trials))
         self.publish()
         return self.trials[-1]

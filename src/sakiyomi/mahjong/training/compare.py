@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from sakiyomi.errors import MalformedError, UsageError
-from sakiyomi.files import write_atomically
+from sakiyomi.files import write_json
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.play.vector import VectorGame
 from sakiyomi.mahjong.records.store import Store
@@ -80,6 +78,6 @@ def compare(
             raise MalformedError(f"no valid games in {', '.join(map(str, scoring))}")
         outcome = {key: model.description["outcome"][key] for key in ("parameters", "samples", "minutes")}
         results.append({"design": name, **outcome, "decision_ms": _decision_milliseconds(model), **report})
-        write_atomically(folder / "results.json", msgspec.json.format(msgspec.json.encode(results)))
+        write_json(folder / "results.json", results)
     plots.comparison(results, folder / "results.svg")
     return results

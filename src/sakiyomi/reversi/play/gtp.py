@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from sakiyomi import __version__
 from sakiyomi.errors import IllegalError, MalformedError, SakiyomiError
+from sakiyomi.files import as_text
 from sakiyomi.reversi.play.players import Player
 from sakiyomi.reversi.rules.board import Board, Colour
 
@@ -119,7 +120,7 @@ def _lines(commands: BinaryIO) -> Iterator[bytes | None]:
 def serve(player: Player, commands: BinaryIO, answers: BinaryIO) -> None:
     engine = Engine(player)
     for line in _lines(commands):
-        answer = "? the line is too long\n\n" if line is None else engine.answer(line.decode("utf-8-sig", "replace"))
+        answer = "? the line is too long\n\n" if line is None else engine.answer(as_text(line))
         if answer:
             answers.write(answer.encode())
             answers.flush()

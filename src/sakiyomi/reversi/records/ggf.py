@@ -7,13 +7,14 @@ from sakiyomi.reversi.records.record import MAX_PLIES, Record
 from sakiyomi.reversi.rules.board import Board, Colour, move_number
 
 _PROPERTY = re.compile(r"(?<![A-Z])([A-Z]{1,4})\s?\[([^\[\]]*)\]")
+_USUAL_START = f"8 {Board().text()}"
 _COLOURS: dict[str, Colour] = {"B": "black", "W": "white"}
 
 
 def _read_game(text: str, source: str) -> Record:
     properties = _PROPERTY.findall(text)
     tags, moves = dict(properties), [(tag, value) for tag, value in properties if tag in _COLOURS]
-    size, _, position = " ".join(tags.get("BO", f"8 {Board().text()}").split()).partition(" ")
+    size, _, position = " ".join(tags.get("BO", _USUAL_START).split()).partition(" ")
     if (
         size != "8"
         or "a" in tags.get("TY", "").lower()
@@ -29,7 +30,7 @@ def _read_game(text: str, source: str) -> Record:
         names = tags.get("PB", "Black"), tags.get("PW", "White")
         return Record(source, squares, Board.from_text(position), [_COLOURS[tag] for tag, _ in moves], names)
     except MalformedError as error:
-        raise MalformedError(f"{source}: {error}") from None
+        raise error.at(source) from None
 
 
 def read_ggf(text: str, source: str) -> list[Record]:

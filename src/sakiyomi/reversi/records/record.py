@@ -32,7 +32,7 @@ class Record:
             for index, move in enumerate(self.moves):
                 board = board.follow(MOVE_NAMES[move], self.colours[index] if self.colours else None)
         except IllegalError as error:
-            raise IllegalError(f"{self.source}: {error}") from None
+            raise error.at(self.source) from None
         return board
 
 

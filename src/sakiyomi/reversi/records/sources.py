@@ -10,6 +10,7 @@ from sakiyomi.files import as_text
 from sakiyomi.reversi.records.ggf import read_ggf
 from sakiyomi.reversi.records.record import MAX_PLIES, Record
 from sakiyomi.reversi.records.wthor import is_wthor, read_wthor
+from sakiyomi.reversi.rules.bits import PASS
 from sakiyomi.reversi.rules.board import Board, move_number, split_moves
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -45,7 +46,7 @@ def read_transcript(line: str, source: str) -> Record:
     try:
         moves = bytes(map(move_number, split_moves(line)))
     except MalformedError as error:
-        raise MalformedError(f"{source}: {error}") from None
+        raise error.at(source) from None
     if len(moves) > MAX_PLIES:
         raise MalformedError(f"{source}: it has more than {MAX_PLIES} moves")
     return Record(source, moves)
@@ -56,7 +57,7 @@ def _read_transcripts(text: str, source: str) -> list[Record]:
     records = [read_transcript(line, place) for place, line in _lines(text, source)]
     if 1 < len(records) <= MAX_PLIES and not all(_FIRST_MOVES.issuperset(record.moves[:1]) for record in records):
         moves = b"".join(record.moves for record in records)
-        squares = moves.replace(bytes([move_number("pass")]), b"")
+        squares = moves.replace(bytes([PASS]), b"")
         if len(set(squares)) == len(squares):
             return [Record(source, moves)]
     return records
@@ -87,7 +88,7 @@ def read_positions(path: Path) -> list[tuple[str, Board]]:
         try:
             positions.append((place, Board.from_text(re.split("[;%]", line)[0])))
         except MalformedError as error:
-            raise MalformedError(f"{place}: {error}") from None
+            raise error.at(place) from None
     if not positions:
         raise MalformedError(f"{path}: it holds no position")
     return positions
