@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 MASKED = -1e4  # a logit that softmax turns into exactly zero, in every precision
+_SHORT = 24  # tokens
 
 
 class Hidden(nn.Module):
@@ -20,15 +21,20 @@ class Dense(Hidden):
         return functional.gelu(self.linear(x))
 
 
-class Attention(nn.Softmax):
+class Attention(nn.Module):
     """Mixes the tokens' values. As a module it is the softmax, so that a hook sees the weights."""
 
     def __init__(self, heads: int) -> None:
-        super().__init__(-1)
+        super().__init__()
         self.heads = heads
 
+    def forward(self, scores: Tensor) -> Tensor:  # [B, heads, queries, keys]
+        if self.training and scores.shape[3] < _SHORT:  # too few keys to fill a CPU's vectors, so go across the rows
+            return scores.movedim(3, 0).softmax(0).movedim(0, 3)
+        return scores.softmax(3)
+
     def mix(self, projected: Tensor, bias: Tensor | None = None) -> Tensor:  # [B, N, 3 * width] -> [B, N, width]
-        query, key, value = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = (part.transpose(1, 2) for part in projected.unflatten(2, (3, self.heads, -1)).unbind(2))
         scale = query.shape[3] ** -0.5
         if query.is_cuda:
             mixed = functional.scaled_dot_product_attention(query, key, value, bias if bias is None else bias.to(key))
