@@ -2,8 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,14 +119,12 @@ def games_in_bytes(content: bytes, name: str, limit: int = MAX_FILE_BYTES, found
     return games_in_stream(buffered(content), name, Allowance(len(content), limit), found)
 
 
-def games_in(source: Source) -> Iterator[Found]:
-    """The unchecked games, each of them or of the files that cannot be read with its place."""
+def _games_in(source: Source, opened: Callable[[Path], Store]) -> Iterator[Found]:
     path, member = source.path, source.member
     try:
         if source.game is not None:
-            with Store(path) as store:
-                if record := store.read(source.game):
-                    yield Found(f"{path}#{source.game + 1}", record)
+            if record := opened(path).read(source.game):
+                yield Found(f"{path}#{source.game + 1}", record)
         elif member and member.error:
             yield from _games_of(member, f"{path}{member.name}", source.found)
         elif member:
@@ -130,9 +132,18 @@ def games_in(source: Source) -> Iterator[Found]:
         else:
             with path.open("rb") as stream:
                 if stream.peek().startswith(SQLITE_START) and path.is_file():
-                    yield from (found for part in _parts(path, source.found) for found in games_in(part))
+                    yield from games_in(_parts(path, source.found))
                 else:
                     size = os.fstat(stream.fileno()).st_size if stream.seekable() else MAX_FILE_BYTES
                     yield from games_in_stream(stream, str(path), Allowance(size), source.found)
     except (SakiyomiError, OSError) as error:
         yield from _games_of(Member("", b"", _as_error(error, path)), str(path), source.found)
+
+
+def games_in(sources: Iterable[Source]) -> Iterator[Found]:
+    """The unchecked games, each of them or of the files that cannot be read with its place."""
+    for _, parts in groupby(sources, attrgetter("path")):
+        with ExitStack() as stack:
+            opened = cache(lambda path: stack.enter_context(Store(path)))
+            for source in parts:
+                yield from _games_in(source, opened)

@@ -107,14 +107,14 @@ def load_game(place: str | Path, number: int | None = None) -> Record:
     """The one game in a file or at a Tenhou link, or the game of that number from 1, checked."""
     if is_link(place):
         return linked_game(str(place), number)
-    return _the_one((found for source in find_sources([Path(place)]) for found in games_in(source)), str(place), number)
+    return _the_one(games_in(find_sources([Path(place)])), str(place), number)
 
 
 def _harvest(
     use: Callable[[Checked, str], Value], selection: Selection, sources: list[Source]
 ) -> tuple[Findings, list[Value]]:
     findings, values = Findings(), []
-    for name, game in (found for source in sources for found in games_in(source)):
+    for name, game in games_in(sources):
         try:
             if isinstance(game, SakiyomiError):
                 raise game
