@@ -144,3 +144,5 @@ def test_batches_may_hold_only_some_players_seats(store):
         assert two.decisions == everyone.decisions // 2
         with pytest.raises(ValueError, match="no games of those players"):
             Batches(opened, "v3", 512, players=["Nobody"])
+        with pytest.raises(ValueError, match="no games without those players"):
+            Batches(opened, "v3", 512, without=["Bo"])

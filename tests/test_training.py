@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,15 @@ from helpers import lively_game
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.checkpoint import load_checkpoint
+from sakiyomi.learning.layers import Attention
 from sakiyomi.learning.optimizers import learning_rate, make_optimizers
 from sakiyomi.mahjong import Game, Move
 from sakiyomi.mahjong.agents.model import Model
 from sakiyomi.mahjong.features.observe import ENCODERS, by_length, observe
 from sakiyomi.mahjong.records.decisions import decisions_of
+from sakiyomi.mahjong.records.mjai_writer import write_mjai
 from sakiyomi.mahjong.records.sources import load_game
+from sakiyomi.mahjong.training import imitation
 from sakiyomi.mahjong.training import run as training
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import labelled
@@ -77,6 +81,15 @@ def test_a_policy_covers_the_legal_actions_whatever_the_padding(decisions, recip
     assert policy[np.arange(len(actions)), actions][actions != Move.WIN].all()
 
 
+@pytest.mark.parametrize("tokens", [5, 40])
+def test_attention_is_the_same_in_training_and_in_play(tokens):
+    projected = torch.randn(3, tokens, 24, generator=torch.Generator().manual_seed(0))
+    heads = projected.unflatten(2, (3, 2, 4)).permute(2, 0, 3, 1, 4)
+    expected = torch.nn.functional.scaled_dot_product_attention(*heads).transpose(1, 2).flatten(2)
+    for is_training in (True, False):
+        assert Attention(2).train(is_training).mix(projected).allclose(expected, atol=1e-5)
+
+
 def test_training_learns_from_raw_logs_and_the_model_plays(run, logs, tmp_path):
     changes = [part for change in [*TINY, "training.learning_rate=0.01"] for part in ("--set", change)]
     done = run("train", logs, "-o", tmp_path / "run", "--steps", 150, "--json", *changes)
@@ -121,6 +134,22 @@ def test_init_starts_from_a_model_and_minutes_end_a_run(logs, tmp_path, decision
     assert Model(outcome["model"]).policy(*state) == pytest.approx(Model().policy(*state), abs=1e-5)
 
 
+def test_named_players_have_their_share_of_a_batch_and_their_opponents_none(tmp_path, monkeypatch):
+    games = replace(lively_game(0).record(), names=("a", "b", "Star", "d")), lively_game(1).record()
+    (tmp_path / "games.mjson").write_bytes(b"".join(map(write_mjai, games)))
+    seen, labelled = [], imitation.labelled
+    monkeypatch.setattr(training, "export_network", lambda *arguments: None)
+    monkeypatch.setattr(imitation, "labelled", lambda name, rows: seen.extend(keys(rows)) or labelled(name, rows))
+
+    def keys(decisions):
+        return [hand.tobytes() for hand in decisions.hands["tiles"]["counts"]]
+
+    changes = [*TINY, "data.held_out=0", "data.players=Star", "data.players_share=0.25"]
+    training.train([tmp_path / "games.mjson"], load_recipe("cpu", changes, steps=2), tmp_path / "run")
+    theirs, others = set(keys(decisions_of(games[0], 0b0100))), set(keys(decisions_of(games[1])))
+    assert (len(seen), sum(key in theirs for key in seen), sum(key in others for key in seen)) == (128, 32, 96)
+
+
 def test_a_model_and_a_checkpoint_of_format_1_open(tmp_path):
     folder = Path(shutil.copytree(STORED / "run-1", tmp_path / "run"))
     recipe, model = training.read_plan(folder).recipe, Model(folder)
@@ -162,6 +191,7 @@ def test_a_recipe_file_changes_a_named_recipe_and_flags_change_both(tmp_path):
         ("v3", "network.depth=8", "unknown field `depth`"),
         ("v3", "network.width=100", "heads must divide"),
         ("v3", "training.batch_size=0", "batch_size"),
+        ("v3", "data.players_share=0.1", "needs `players`"),
         ("v3", "width=8", "section.key=value"),
     ],
 )

@@ -198,12 +198,18 @@ class Store:
                 f"INSERT OR IGNORE INTO games VALUES (NULL{', ?' * len(Row._fields)})", rows
             ).rowcount
 
-    def count_decisions(self, splits: range, games: int, players: Collection[str] = ()) -> int:
-        """In the games of these splits, among the first `games`. A named player counts for a quarter of a game's."""
-        share = "(SELECT count(*) FROM json_each(names) WHERE value IN (SELECT value FROM json_each(:players))) / 4.0"
-        query = f"""SELECT coalesce(sum(decisions * {share if players else 1}), 0) FROM games
-            WHERE id <= :games AND split >= :first AND split < :stop"""
-        values = {"games": games, "first": splits.start, "stop": splits.stop, "players": json.dumps([*players])}
+    def count_decisions(
+        self, splits: range, games: int, players: Collection[str] = (), without: Collection[str] = ()
+    ) -> int:
+        """In the games of these splits, among the first `games`, that have nobody named in `without`.
+
+        Each of the `players`, if any are named, counts for a quarter of a game's.
+        """
+        seats = "(SELECT count(*) FROM json_each(names) WHERE value IN (SELECT value FROM json_each(:{})))".format
+        query = f"""SELECT coalesce(sum(decisions * {seats("players") if players else 4} / 4.0), 0) FROM games
+            WHERE id <= :games AND split >= :first AND split < :stop AND NOT {seats("without") if without else 0}"""
+        names = {"players": json.dumps([*players]), "without": json.dumps([*without])}
+        values = {"games": games, "first": splits.start, "stop": splits.stop} | names
         with self._naming_errors():
             return int(self._db.execute(query, values).fetchone()[0])
 

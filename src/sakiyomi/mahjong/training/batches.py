@@ -47,13 +47,16 @@ class Batches:
         *,
         hindsight: bool = False,
         players: Collection[str] = (),
+        without: Collection[str] = (),
     ) -> None:
+        """`players` keeps to their seats, and `without` leaves out every game of theirs."""
         self.store, self.features, self.size, self.seed, self.splits = store, features, size, seed, splits
         self.games = len(store) if games is None else games
-        self._players = players
-        self.decisions = store.count_decisions(splits, self.games, players)
+        self._players, self._without = players, frozenset(without)
+        self.decisions = store.count_decisions(splits, self.games, players, without)
         if not self.decisions:
-            raise UsageError(f"{store.path}: no games{' of those players' * bool(players)} to train on")
+            which = " of those players" if players else " without those players" if without else ""
+            raise UsageError(f"{store.path}: no games{which} to train on")
         self._steps_per_fill = max(1, min(_BUFFER_ROWS, self.decisions) // size)
         self._replayer = Replayer(self._steps_per_fill * size, hindsight=hindsight)
         self._fill_number = -1
@@ -65,7 +68,8 @@ class Batches:
             visit, place = divmod(position, self.games)
             stride, offset = _shuffle(self.seed, visit, self.games)
             index = (place * stride + offset) % self.games
-            if (record := self.store.read(index, self.splits)) and (seats := record.seats_of(self._players)):
+            record = self.store.read(index, self.splits)
+            if record and self._without.isdisjoint(record.names) and (seats := record.seats_of(self._players)):
                 salt = hash((self.seed, visit // _PASSES, index)) >> 2
                 if self._replayer.run(record, seats=seats, share=(visit % _PASSES, _PASSES, salt)) not in PLAYABLE:
                     raise MalformedError(f"{self.store.path}: game {index + 1} is damaged")

@@ -1,6 +1,6 @@
 """The imitation task: raise the probability of what the logged player did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from sakiyomi.learning import team
 from sakiyomi.learning.loop import Forward
 from sakiyomi.mahjong.features.observe import Observation, by_length
-from sakiyomi.mahjong.records.decisions import decisions_of
+from sakiyomi.mahjong.records.decisions import Decisions, decisions_of
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import Batches, labelled
@@ -21,12 +21,18 @@ def as_tensors(observation: Observation, device: torch.device | str = "cpu") -> 
 
 
 class Imitation:
-    def __init__(self, batches: Batches, validation: list[Record], micro_batch: int) -> None:
-        self.batches, self.validation, self.micro_batch = batches, validation, micro_batch
+    """A step's batch has a part from each of the `sources`."""
+
+    def __init__(self, sources: Sequence[Batches], validation: list[Record], micro_batch: int) -> None:
+        self.sources, self.validation, self.micro_batch = sources, validation, micro_batch
+        self.features = sources[0].features
 
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
-        decisions = self.batches.decisions_at(step)[team.rank() :: team.size()]
-        observation, actions = labelled(self.batches.features, decisions)
+        for source in self.sources:
+            yield from self._losses_on(source.decisions_at(step)[team.rank() :: team.size()], forward, device)
+
+    def _losses_on(self, decisions: Decisions, forward: Forward, device: torch.device) -> Iterator[Tensor]:
+        observation, actions = labelled(self.features, decisions)
         for rows, group in by_length(observation, self.micro_batch):
             inputs = as_tensors(group, device)
             heads = forward(**inputs)
@@ -43,7 +49,7 @@ class Imitation:
         agreement = Agreement()
         for record in self.validation:
             decisions = decisions_of(record)
-            observation, actions = labelled(self.batches.features, decisions)
+            observation, actions = labelled(self.features, decisions)
             policy = np.zeros(observation["legal"].shape, np.float32)
             for rows, group in by_length(observation, self.micro_batch):
                 policy[rows] = forward(**as_tensors(group, device))["policy"].exp().cpu().numpy()

@@ -152,6 +152,18 @@ def read_plan(folder: Path) -> Plan:
     return read_versioned(path, Plan, FORMAT_VERSION)
 
 
+def _sources(store: Store, plan: Plan, splits: range) -> list[Batches]:
+    """The named players' seats for their share of a batch, and the games without them for the rest."""
+    shape, settings, data = plan.recipe.network, plan.recipe.training, plan.recipe.data
+    theirs, hindsight = round(data.players_share * settings.batch_size), isinstance(shape, ChooserShape)
+    parts = (theirs, {"players": data.players}), (settings.batch_size - theirs, {"without": data.players})
+    return [
+        Batches(store, shape.features, size, settings.seed, splits, plan.games, hindsight=hindsight, **whose)
+        for size, whose in parts
+        if size
+    ]
+
+
 @team.joined()
 def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
     """Carry a run on from its checkpoint to the end of its budget, and export the model."""
@@ -171,22 +183,12 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         sample, _ = Batches(store, features, _CALIBRATION_ROWS, settings.seed, splits, plan.games)[0]
         if not (folder / CHECKPOINT_NAME).exists():
             load_weights(network, Path(plan.init)) if plan.init else network.calibrate(as_tensors(sample))
-        batches = Batches(
-            store,
-            features,
-            settings.batch_size,
-            settings.seed,
-            splits,
-            plan.games,
-            hindsight=isinstance(network, Chooser),
-            players=recipe.data.players,
-        )
-        trainer = Trainer(network, Imitation(batches, validation, settings.micro_batch), settings, folder)
+        sources = _sources(store, plan, splits)
+        trainer = Trainer(network, Imitation(sources, validation, settings.micro_batch), settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
         if team.leads():
-            stderr().print(
-                f"{parameters:,} parameters, {batches.decisions:,} decisions, on {trainer.describe_device()}"
-            )
+            decisions = sum(source.decisions for source in sources)
+            stderr().print(f"{parameters:,} parameters, {decisions:,} decisions, on {trainer.describe_device()}")
         figures = trainer.run()
     outcome = {
         "parameters": parameters,
