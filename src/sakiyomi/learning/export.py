@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxscript.optimizer
 import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
@@ -35,17 +36,16 @@ def _trace(
     network: nn.Module, example: dict[str, Tensor], free_axes: Mapping[str, tuple[int, ...]], heads: list[str]
 ) -> onnx.ModelProto:
     shapes = {name: dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for name, axes in free_axes.items()}
-    for name in ("torch.onnx", "onnx_ir"):
+    for name in ("torch.onnx", "onnx_ir", "onnxscript"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
-        # Not optimised: that would fold weights away from their names. ONNX Runtime optimises on loading.
         program = torch.onnx.export(
             _WithNamedInputs(network).eval(),
             kwargs={"inputs": example},
             input_names=list(example),
             output_names=heads,
             dynamic_shapes={"inputs": shapes},
-            optimize=False,
+            optimize=False,  # that would fold weights away from their names
             verbose=False,
         )
     assert program is not None
@@ -57,10 +57,20 @@ def _store_in_half(graph: onnx.GraphProto, names: set[str]) -> None:
     for weight in graph.initializer:
         if (name := weight.name.removeprefix("network.")) in names:
             casts.append(onnx.helper.make_node("Cast", [_STORED + name], [weight.name], to=onnx.TensorProto.FLOAT))
-            weight.name = _STORED + name
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), _STORED + name))
     nodes = [*casts, *graph.node]
     del graph.node[:]
     graph.node.extend(nodes)
+
+
+def _simplified(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Small nodes take much of a lone position's time. The weights pose as inputs, and so stay as they are."""
+    graph, inputs = model.graph, len(model.graph.input)
+    weights = (weight for weight in graph.initializer if weight.name.startswith(_STORED))
+    graph.input.extend(onnx.helper.make_tensor_value_info(one.name, one.data_type, one.dims) for one in weights)
+    model = onnxscript.optimizer.optimize(model)
+    del model.graph.input[inputs:]
+    return model
 
 
 class Traced:
@@ -71,12 +81,13 @@ class Traced:
     ) -> None:
         with torch.no_grad():
             self._heads = list(network.cpu().eval()(**example))
-        self._model = _trace(network, example, free_axes, self._heads)
+        model = _trace(network, example, free_axes, self._heads)
+        _store_in_half(model.graph, set(network.state_dict()))
+        self._model = _simplified(model)
         graph = self._model.graph
         for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
             del part.metadata_props[:]  # stack traces, with the trainer's file paths
         del graph.value_info[:]
-        _store_in_half(graph, set(network.state_dict()))
 
     def content(self, network: nn.Module, description: dict[str, Any]) -> bytes:
         """A model file. Weights are stored in half precision, and computed with in single."""

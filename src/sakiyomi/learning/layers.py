@@ -34,7 +34,7 @@ class Attention(nn.Module):
         return scores.softmax(3)
 
     def mix(self, projected: Tensor, bias: Tensor | None = None) -> Tensor:  # [B, N, 3 * width] -> [B, N, width]
-        query, key, value = (part.transpose(1, 2) for part in projected.unflatten(2, (3, self.heads, -1)).unbind(2))
+        query, key, value = projected.unflatten(2, (3 * self.heads, -1)).transpose(1, 2).split([self.heads] * 3, 1)
         scale = query.shape[3] ** -0.5
         if query.is_cuda:
             mixed = functional.scaled_dot_product_attention(query, key, value, bias if bias is None else bias.to(key))
