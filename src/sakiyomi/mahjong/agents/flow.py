@@ -3,7 +3,7 @@
 import numpy as np
 
 from sakiyomi.kernels import copy_record, has, kernel
-from sakiyomi.mahjong.rules.actions import Move, describe_action
+from sakiyomi.mahjong.rules.actions import ACTIONS, Move, describe_action
 from sakiyomi.mahjong.rules.events import MAX_INDICATORS, Event, Kind, Result, Start
 from sakiyomi.mahjong.rules.settlement import Ending, clear_result, plan_next_hand, settle_win
 from sakiyomi.mahjong.rules.state import Hand, Table, place_of
@@ -71,24 +71,46 @@ def settled_actions(tables: Array, hands: Array) -> Array:
     return np.where(takes_win(tables, hands), Move.WIN, only)
 
 
+@kernel
+def _likeliest(policy: Array, first: int, stop: int) -> int:
+    best = first
+    for action in range(first + 1, stop):
+        if policy[action] > policy[best]:
+            best = action
+    return best
+
+
+@kernel
+def _choice(policy: Array) -> int:
+    discarding = 0.0
+    for action in range(Move.RIICHI.value):
+        discarding += policy[action]
+    kan, call = _likeliest(policy, Move.KAN.value, ACTIONS), _likeliest(policy, Move.CHI.value, Move.WIN.value)
+    if policy[Move.WIN.value] > 0.5:
+        return Move.WIN.value
+    if policy[Move.NINE_TERMINALS.value] > 0.5:
+        return Move.NINE_TERMINALS.value
+    if policy[kan] > discarding + policy[Move.RIICHI.value]:
+        return kan
+    if policy[Move.RIICHI.value] > discarding:
+        return Move.RIICHI.value
+    if discarding > 0:
+        return _likeliest(policy, 0, Move.RIICHI.value)
+    return call if policy[call] > policy[Move.PASS.value] else Move.PASS.value
+
+
+@kernel
+def _choose_all(policies: Array, actions: Array) -> None:
+    for row in range(len(policies)):
+        actions[row] = _choice(policies[row])
+
+
 def choose(policy: Array) -> Array:
     """An action for each row.
 
     After a draw: win, nine terminals, kan, riichi, discard, each taken if it is likelier than all that come after it.
     After another's tile: win, else the likeliest of the calls that are likelier than passing.
     """
-    discards, kans = policy[:, : Move.RIICHI], policy[:, Move.KAN :]
-    discarding, riichi = discards.sum(1), policy[:, Move.RIICHI]
-    calls = policy[:, Move.CHI : Move.WIN]
-    steps = [
-        (policy[:, Move.WIN] > 0.5, Move.WIN),
-        (policy[:, Move.NINE_TERMINALS] > 0.5, Move.NINE_TERMINALS),
-        (kans.max(1) > discarding + riichi, Move.KAN + kans.argmax(1)),
-        (riichi > discarding, Move.RIICHI),
-        (discarding > 0, discards.argmax(1)),
-        (calls.max(1) > policy[:, Move.PASS], Move.CHI + calls.argmax(1)),
-    ]
-    actions = np.full(len(policy), Move.PASS)
-    for is_taken, action in reversed(steps):
-        np.copyto(actions, action, where=is_taken)
+    actions = np.empty(len(policy), np.int64)
+    _choose_all(np.ascontiguousarray(policy, np.float32), actions)
     return actions
