@@ -1,6 +1,6 @@
 """One game, as every reader gives it and every writer takes it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,11 @@ from sakiyomi.structs import Array
 DEFAULT_NAMES = ("seat 0", "seat 1", "seat 2", "seat 3")
 LEVELS = ("ippan", "joukyuu", "tokujou", "houou")  # Tenhou's tables
 THREE_PLAYERS = "three-player games are not supported"
+
+
+def seats_of(players: Collection[str], names: Sequence[str]) -> int:
+    """The mask of these players' seats; of all seats if none is named."""
+    return sum(1 << seat for seat, name in enumerate(names) if not players or name in players)
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,6 @@ class Record:
     def shown_seats(self) -> list[int]:
         """Those whose tiles the log shows."""
         return [seat for seat, tile in enumerate(self.hands["dealt"][0, :, 0].tolist()) if tile != HIDDEN]
-
-    def seats_of(self, players: Collection[str]) -> int:
-        """The mask of these players' seats; of all seats if none is named."""
-        return sum(1 << seat for seat, name in enumerate(self.names) if not players or name in players)
 
     @property
     def is_followed(self) -> bool:

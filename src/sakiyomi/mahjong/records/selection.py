@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sakiyomi.errors import UnsupportedError, UsageError
-from sakiyomi.mahjong.records.record import LEVELS, Record
+from sakiyomi.mahjong.records.record import LEVELS, Record, seats_of
 from sakiyomi.mahjong.rules.settings import ROUNDS
 
 
@@ -33,7 +33,7 @@ class Selection:
 
     def admits(self, record: Record) -> bool:
         """A length that is still a guess passes."""
-        if not record.seats_of(self.players):
+        if not seats_of(self.players, record.names):
             return False
         if self.lengths and not record.length_is_guess and record.rules.length not in self.lengths:
             return False

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +27,7 @@ FORMAT_VERSION = 2
 FILE_NAME = "games.sqlite"
 SPLITS = 1000
 
+_read_names = msgspec.json.Decoder(tuple[str, str, str, str]).decode
 _APPLICATION_ID = int.from_bytes(b"saki")
 _SCHEMA = f"""
 PRAGMA page_size = 16384;
@@ -198,20 +199,15 @@ class Store:
                 f"INSERT OR IGNORE INTO games VALUES (NULL{', ?' * len(Row._fields)})", rows
             ).rowcount
 
-    def count_decisions(
-        self, splits: range, games: int, players: Collection[str] = (), without: Collection[str] = ()
-    ) -> int:
-        """In the games of these splits, among the first `games`, that have nobody named in `without`.
+    def count_decisions(self, splits: range, games: int, seats: Callable[[tuple[str, ...]], int]) -> int:
+        """In the games of these splits, among the first `games`.
 
-        Each of the `players`, if any are named, counts for a quarter of a game's.
+        `seats` turns a game's names into a mask, and each seat in that counts for a quarter of the game's decisions.
         """
-        seats = "(SELECT count(*) FROM json_each(names) WHERE value IN (SELECT value FROM json_each(:{})))".format
-        query = f"""SELECT coalesce(sum(decisions * {seats("players") if players else 4} / 4.0), 0) FROM games
-            WHERE id <= :games AND split >= :first AND split < :stop AND NOT {seats("without") if without else 0}"""
-        names = {"players": json.dumps([*players]), "without": json.dumps([*without])}
-        values = {"games": games, "first": splits.start, "stop": splits.stop} | names
+        query = "SELECT names, decisions FROM games WHERE id <= ? AND split >= ? AND split < ?"
         with self._naming_errors():
-            return int(self._db.execute(query, values).fetchone()[0])
+            rows = self._db.execute(query, (games, splits.start, splits.stop))
+            return sum(count * seats(_read_names(names)).bit_count() for names, count in rows) // 4
 
     def read(self, index: int, splits: range = range(SPLITS)) -> Record | None:
         """A game without its results, which a replay recomputes; None if it belongs to another split."""
@@ -221,8 +217,7 @@ class Store:
                 return None
             rules = Rules(row.length, bool(row.red_fives), bool(row.open_tanyao))  # type: ignore[arg-type]
             hands, details = _hand_logs(row.hands, row.body), msgspec.json.decode(row.details, type=_Details)
-            names = msgspec.json.decode(row.names, type=tuple[str, str, str, str])
-            record = Record(rules, hands, names, **msgspec.structs.asdict(details))
+            record = Record(rules, hands, _read_names(row.names), **msgspec.structs.asdict(details))
             if record.is_followed:
                 _restore_results(hands, row.results or b"")
                 record = replace(record, owner=record.shown_seats[0])

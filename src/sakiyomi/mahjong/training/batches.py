@@ -11,6 +11,7 @@ from sakiyomi.errors import MalformedError, UsageError
 from sakiyomi.mahjong.agents.flow import as_modelled
 from sakiyomi.mahjong.features.observe import Observation, observe
 from sakiyomi.mahjong.records.decisions import PLAYABLE, Decisions, Replayer
+from sakiyomi.mahjong.records.record import seats_of
 from sakiyomi.mahjong.records.store import SPLITS, Store
 from sakiyomi.structs import Array
 
@@ -53,13 +54,16 @@ class Batches:
         self.store, self.features, self.size, self.seed, self.splits = store, features, size, seed, splits
         self.games = len(store) if games is None else games
         self._players, self._without = players, frozenset(without)
-        self.decisions = store.count_decisions(splits, self.games, players, without)
+        self.decisions = store.count_decisions(splits, self.games, self._seats)
         if not self.decisions:
             which = " of those players" if players else " without those players" if without else ""
             raise UsageError(f"{store.path}: no games{which} to train on")
         self._steps_per_fill = max(1, min(_BUFFER_ROWS, self.decisions) // size)
         self._replayer = Replayer(self._steps_per_fill * size, hindsight=hindsight)
         self._fill_number = -1
+
+    def _seats(self, names: tuple[str, ...]) -> int:
+        return seats_of(self._players, names) if self._without.isdisjoint(names) else 0
 
     def _fill(self, number: int) -> None:
         """Replay from where this fill falls in the endless sequence of games, until the buffer is full."""
@@ -69,7 +73,7 @@ class Batches:
             stride, offset = _shuffle(self.seed, visit, self.games)
             index = (place * stride + offset) % self.games
             record = self.store.read(index, self.splits)
-            if record and self._without.isdisjoint(record.names) and (seats := record.seats_of(self._players)):
+            if record and (seats := self._seats(record.names)):
                 salt = hash((self.seed, visit // _PASSES, index)) >> 2
                 if self._replayer.run(record, seats=seats, share=(visit % _PASSES, _PASSES, salt)) not in PLAYABLE:
                     raise MalformedError(f"{self.store.path}: game {index + 1} is damaged")

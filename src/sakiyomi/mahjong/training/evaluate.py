@@ -10,6 +10,7 @@ from sakiyomi.mahjong.agents.flow import as_modelled
 from sakiyomi.mahjong.agents.model import shared_model
 from sakiyomi.mahjong.records.check import Checked
 from sakiyomi.mahjong.records.decisions import decisions_of
+from sakiyomi.mahjong.records.record import seats_of
 from sakiyomi.mahjong.records.sources import Findings, map_games
 from sakiyomi.mahjong.rules.actions import legal_mask
 from sakiyomi.mahjong.training.agreement import Agreement, tally
@@ -22,7 +23,7 @@ from sakiyomi.workers import Advance, ignore
 def _tally_game(
     path: Path, player: str | None, game: Checked, source: str
 ) -> tuple[Array, dict[str, Array], Array] | None:
-    seats = game.record.seats_of([] if player is None else [player])
+    seats = seats_of([] if player is None else [player], game.record.names)
     if not seats or not len(decisions := decisions_of(game.record, seats, hindsight=True)):
         return None
     actions = as_modelled(decisions.choices["action"].astype(int), decisions.hands["drawn"])
