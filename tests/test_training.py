@@ -150,6 +150,16 @@ def test_named_players_have_their_share_of_a_batch_and_their_opponents_none(tmp_
     assert (len(seen), sum(key in theirs for key in seen), sum(key in others for key in seen)) == (128, 32, 96)
 
 
+def test_a_run_can_take_up_the_batches_where_another_left_off(logs, tmp_path, monkeypatch):
+    seen, labelled = [], imitation.labelled
+    monkeypatch.setattr(training, "export_network", lambda *arguments: None)
+    monkeypatch.setattr(imitation, "labelled", lambda name, rows: seen.append(rows.choices) or labelled(name, rows))
+    for skip, steps in (0, 3), (2, 1):
+        recipe = load_recipe("cpu", [*TINY, "data.held_out=0", f"data.skip_steps={skip}"], steps=steps)
+        training.train([logs], recipe, tmp_path / str(skip))
+    assert [np.array_equal(batch, seen[3]) for batch in seen[:3]] == [False, False, True]
+
+
 def test_a_model_and_a_checkpoint_of_format_1_open(tmp_path):
     folder = Path(shutil.copytree(STORED / "run-1", tmp_path / "run"))
     recipe, model = training.read_plan(folder).recipe, Model(folder)

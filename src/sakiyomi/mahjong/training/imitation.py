@@ -21,15 +21,16 @@ def as_tensors(observation: Observation, device: torch.device | str = "cpu") -> 
 
 
 class Imitation:
-    """A step's batch has a part from each of the `sources`."""
+    """A step's batch has a part from each of the `sources`, whose first `skip` batches go unused."""
 
-    def __init__(self, sources: Sequence[Batches], validation: list[Record], micro_batch: int) -> None:
-        self.sources, self.validation, self.micro_batch = sources, validation, micro_batch
+    def __init__(self, sources: Sequence[Batches], validation: list[Record], micro_batch: int, skip: int = 0) -> None:
+        self.sources, self.validation, self.micro_batch, self.skip = sources, validation, micro_batch, skip
         self.features = sources[0].features
 
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
         for source in self.sources:
-            yield from self._losses_on(source.decisions_at(step)[team.rank() :: team.size()], forward, device)
+            decisions = source.decisions_at(self.skip + step)
+            yield from self._losses_on(decisions[team.rank() :: team.size()], forward, device)
 
     def _losses_on(self, decisions: Decisions, forward: Forward, device: torch.device) -> Iterator[Tensor]:
         observation, actions = labelled(self.features, decisions)

@@ -16,6 +16,7 @@ class Data(msgspec.Struct, forbid_unknown_fields=True):
     validation_games: Annotated[int, msgspec.Meta(ge=0)] = 50  # at most
     players: tuple[str, ...] = ()  # train on these players' seats
     players_share: Share = 1.0  # of each batch; the rest comes from the games without them
+    skip_steps: Annotated[int, msgspec.Meta(ge=0)] = 0  # pass over the batches that an earlier run of this seed read
 
     def __post_init__(self) -> None:
         if self.players_share < 1 and not self.players:

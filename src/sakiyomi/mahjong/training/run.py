@@ -184,7 +184,8 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         if not (folder / CHECKPOINT_NAME).exists():
             load_weights(network, Path(plan.init)) if plan.init else network.calibrate(as_tensors(sample))
         sources = _sources(store, plan, splits)
-        trainer = Trainer(network, Imitation(sources, validation, settings.micro_batch), settings, folder)
+        task = Imitation(sources, validation, settings.micro_batch, recipe.data.skip_steps)
+        trainer = Trainer(network, task, settings, folder)
         parameters = sum(weight.numel() for weight in network.parameters())
         if team.leads():
             decisions = sum(source.decisions for source in sources)
