@@ -160,6 +160,15 @@ def test_a_run_can_take_up_the_batches_where_another_left_off(logs, tmp_path, mo
     assert [np.array_equal(batch, seen[3]) for batch in seen[:3]] == [False, False, True]
 
 
+@pytest.mark.parametrize(("name", "is_own"), [("selfplay", True), ("default", False)])
+def test_a_run_goes_before_a_shipped_model_of_its_name(tmp_path, monkeypatch, name, is_own):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).mkdir()
+    assert Model(name).path.name == f"{name}.onnx"
+    shutil.copy(STORED / "run-1" / "model.onnx", name)
+    assert (Model(name).path == Path(name, "model.onnx")) == is_own
+
+
 def test_a_model_and_a_checkpoint_of_format_1_open(tmp_path):
     folder = Path(shutil.copytree(STORED / "run-1", tmp_path / "run"))
     recipe, model = training.read_plan(folder).recipe, Model(folder)

@@ -17,8 +17,12 @@ MAX_MODEL_BYTES = 2**31 - 1  # ONNX's own limit for one file
 
 
 def find_model(name: str | Path, shipped: Mapping[str, Path]) -> Path:
-    """The file of a shipped model's name, a model file or a training run's folder."""
-    path = shipped.get(str(name)) or (Path(name, "model.onnx") if Path(name).is_dir() else Path(name))
+    """The file of a shipped model's name, a model file or a training run's folder.
+
+    A run goes before a shipped model of its name, but for `default`, which commands use unasked.
+    """
+    run = Path(name, "model.onnx")
+    path = run if str(name) != "default" and run.is_file() else shipped.get(str(name), Path(name))
     if not path.is_file():
         raise UsageError(f"{name}: no such model; give a model file or one of: {', '.join(shipped)}")
     return path
