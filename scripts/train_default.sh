@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains the model `default` from nothing, as its card describes. Run again, it goes on where it stopped.
+# Trains the model `default` into OUT/sixth, as its card describes. Run again, it goes on where it stopped.
 set -euo pipefail
 
 if (($# < 6)); then
@@ -16,15 +16,21 @@ stage() {
     elif [[ -e $run/run.json ]]; then
         sakiyomi train -o "$run" --resume
     else
-        sakiyomi train "${@:2}" --valid "$valid" -o "$run" "${options[@]}"
+        sakiyomi train "${@:2}" --valid "$out/valid-games" -o "$run" "${options[@]}"
     fi
 }
 
-# The last stage mixes LuckyJ's games with the recent ones. Packing them first shows a wrong name at once.
+# Each set is packed once. LuckyJ's games come first, so that a wrong name shows at once.
 sakiyomi pack "$ai" --player "$luckyj" -o "$out/luckyj-games"
+sakiyomi pack "$recent" -o "$out/recent-games"
+sakiyomi pack "$older" -o "$out/older-games"
+sakiyomi pack "$out/recent-games" "$out/luckyj-games" -o "$out/mixed-games"
+sakiyomi pack "$valid" -o "$out/valid-games"
+mixed=("$out/mixed-games" --set "data.players=$luckyj" --set data.players_share=0.15)
 
-stage first "$recent" --recipe cpu
-stage second "$recent" --recipe cpu-more --init "$out/first"
-stage third "$older" --recipe cpu-older --init "$out/second"
-stage default "$recent" "$out/luckyj-games" --recipe cpu-last --init "$out/third" \
-    --set "data.players=$luckyj" --set data.players_share=0.15
+stage first "$out/recent-games" --recipe cpu
+stage second "$out/recent-games" --recipe cpu-more --init "$out/first"
+stage third "$out/older-games" --recipe cpu-older --init "$out/second"
+stage fourth "${mixed[@]}" --recipe cpu-last --init "$out/third"
+stage fifth "$out/older-games" --recipe cpu-rest --init "$out/fourth"
+stage sixth "${mixed[@]}" --recipe cpu-final --init "$out/fifth"
