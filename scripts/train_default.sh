@@ -9,6 +9,12 @@ fi
 recent=$1 older=$2 ai=$3 valid=$4 out=$5 luckyj=$6
 options=("${@:7}")
 
+# A large archive always has a few bad logs. They give status 1, and the rest are stored.
+pack() {
+    local store=$out/$1-games
+    sakiyomi pack "${@:2}" -o "$store" || [[ $? == 1 && -d $store ]]
+}
+
 stage() {
     local run=$out/$1
     if [[ -e $run/model.onnx ]]; then
@@ -21,11 +27,11 @@ stage() {
 }
 
 # Each set is packed once. LuckyJ's games come first, so that a wrong name shows at once.
-sakiyomi pack "$ai" --player "$luckyj" -o "$out/luckyj-games"
-sakiyomi pack "$recent" -o "$out/recent-games"
-sakiyomi pack "$older" -o "$out/older-games"
-sakiyomi pack "$out/recent-games" "$out/luckyj-games" -o "$out/mixed-games"
-sakiyomi pack "$valid" -o "$out/valid-games"
+pack luckyj "$ai" --player "$luckyj"
+pack recent "$recent"
+pack older "$older"
+pack mixed "$out/recent-games" "$out/luckyj-games"
+pack valid "$valid"
 mixed=("$out/mixed-games" --set "data.players=$luckyj" --set data.players_share=0.15)
 
 stage first "$out/recent-games" --recipe cpu

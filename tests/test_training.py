@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -217,6 +219,20 @@ def test_a_recipe_file_changes_a_named_recipe_and_flags_change_both(tmp_path):
 def test_a_bad_recipe_is_named(name, change, reason):
     with pytest.raises(UsageError, match=reason):
         load_recipe(name, [change])
+
+
+@pytest.mark.parametrize(("player", "status", "stages_reached"), [("Ann", 0, 6), ("nobody", 1, 0)])
+def test_the_default_script_passes_bad_logs_but_not_a_wrong_name(tmp_path, logs, player, status, stages_reached):
+    games, out = shutil.copytree(logs, tmp_path / "logs"), tmp_path / "out"
+    (games / "cut.mjlog").write_bytes((logs / "00.mjlog").read_bytes()[:2000])
+    for stage in ("first", "second", "third", "fourth", "fifth", "sixth"):
+        (out / stage).mkdir(parents=True)
+        (out / stage / "model.onnx").touch()
+    script = Path(__file__).parents[1] / "scripts" / "train_default.sh"
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    result = subprocess.run([script, *[games] * 4, out, player], env=environment, capture_output=True, text=True)
+    assert (result.returncode, result.stdout.count("is done")) == (status, stages_reached)
+    assert "cut.mjlog" in result.stderr
 
 
 @pytest.mark.parametrize("features", ENCODERS)
