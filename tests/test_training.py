@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import zlib
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from helpers import lively_game
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
 from sakiyomi.learning.checkpoint import load_checkpoint
+from sakiyomi.learning.feeding import Feeder
 from sakiyomi.learning.layers import Attention
 from sakiyomi.learning.optimizers import learning_rate, make_optimizers
 from sakiyomi.mahjong import Game, Move
@@ -25,7 +27,6 @@ from sakiyomi.mahjong.features.observe import ENCODERS, by_length, observe
 from sakiyomi.mahjong.records.decisions import decisions_of
 from sakiyomi.mahjong.records.mjai_writer import write_mjai
 from sakiyomi.mahjong.records.sources import load_game
-from sakiyomi.mahjong.training import imitation
 from sakiyomi.mahjong.training import run as training
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import labelled
@@ -136,12 +137,18 @@ def test_init_starts_from_a_model_and_minutes_end_a_run(logs, tmp_path, decision
     assert Model(outcome["model"]).policy(*state) == pytest.approx(Model().policy(*state), abs=1e-5)
 
 
-def test_named_players_have_their_share_of_a_batch_and_their_opponents_none(tmp_path, monkeypatch):
+@pytest.fixture
+def picked(monkeypatch):
+    """The decisions of each step of the last run."""
+    steps, pick = {}, Imitation._pick
+    monkeypatch.setattr(training, "export_network", lambda *arguments: None)
+    monkeypatch.setattr(Imitation, "_pick", lambda task, step: steps.update({step: pick(task, step)}) or steps[step])
+    return steps
+
+
+def test_named_players_have_their_share_of_a_batch_and_their_opponents_none(tmp_path, picked):
     games = replace(lively_game(0).record(), names=("a", "b", "Star", "d")), lively_game(1).record()
     (tmp_path / "games.mjson").write_bytes(b"".join(map(write_mjai, games)))
-    seen, labelled = [], imitation.labelled
-    monkeypatch.setattr(training, "export_network", lambda *arguments: None)
-    monkeypatch.setattr(imitation, "labelled", lambda name, rows: seen.extend(keys(rows)) or labelled(name, rows))
 
     def keys(decisions):
         return [hand.tobytes() for hand in decisions.hands["tiles"]["counts"]]
@@ -149,17 +156,41 @@ def test_named_players_have_their_share_of_a_batch_and_their_opponents_none(tmp_
     changes = [*TINY, "data.held_out=0", "data.players=Star", "data.players_share=0.25"]
     training.train([tmp_path / "games.mjson"], load_recipe("cpu", changes, steps=2), tmp_path / "run")
     theirs, others = set(keys(decisions_of(games[0], 0b0100))), set(keys(decisions_of(games[1])))
+    seen = keys(picked[0]) + keys(picked[1])
     assert (len(seen), sum(key in theirs for key in seen), sum(key in others for key in seen)) == (128, 32, 96)
 
 
-def test_a_run_can_take_up_the_batches_where_another_left_off(logs, tmp_path, monkeypatch):
-    seen, labelled = [], imitation.labelled
-    monkeypatch.setattr(training, "export_network", lambda *arguments: None)
-    monkeypatch.setattr(imitation, "labelled", lambda name, rows: seen.append(rows.choices) or labelled(name, rows))
+def test_a_run_can_take_up_the_batches_where_another_left_off(logs, tmp_path, picked):
+    seen = []
     for skip, steps in (0, 3), (2, 1):
         recipe = load_recipe("cpu", [*TINY, "data.held_out=0", f"data.skip_steps={skip}"], steps=steps)
         training.train([logs], recipe, tmp_path / str(skip))
+        seen += [picked[step].choices for step in range(steps)]
     assert [np.array_equal(batch, seen[3]) for batch in seen[:3]] == [False, False, True]
+
+
+def test_a_student_follows_its_teacher_and_not_the_logs(logs, decisions, tmp_path):
+    recipe = load_recipe("cpu", [*TINY, "data.held_out=0", "training.learning_rate=0.01"], steps=60)
+    seen = observe("choices", decisions.tables, decisions.hands)
+    taught, divergences = Model().network_policy(seen), []
+    for teacher in None, "default":
+        training.train([logs], recipe, tmp_path / str(teacher), teacher=teacher)
+        learned = Model(tmp_path / str(teacher)).network_policy(seen)
+        divergences.append((taught * np.log((taught + 1e-9) / (learned + 1e-9))).sum(1).mean())
+    assert divergences[1] < 0.7 * divergences[0]
+
+
+@pytest.mark.parametrize(("recipe", "reason"), [("v3-small", "reads `choices`"), ("naga-small", "no teacher")])
+def test_a_teacher_that_does_not_fit_is_refused(run, logs, tmp_path, recipe, reason):
+    result = run("train", logs, "--recipe", recipe, "--teacher", "default", "-o", tmp_path / "run")
+    assert (result.returncode, reason in result.stderr, (tmp_path / "run").exists()) == (2, True, False)
+
+
+def test_a_feeder_gives_any_step_and_raises_an_error_at_its_own_step():
+    with closing(Feeder(lambda step: 6 // (3 - step), str, torch.device("cpu"))) as feeder:
+        assert [feeder[step] for step in (1, 2, 0, 4)] == ["3", "6", "2", "-6"]
+        with pytest.raises(ZeroDivisionError):
+            feeder[3]
 
 
 @pytest.mark.parametrize(("name", "is_own"), [("selfplay", True), ("default", False)])

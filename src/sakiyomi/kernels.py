@@ -113,6 +113,11 @@ def inlined_kernel(function: Function) -> Function:
     return kernel(function, forceinline=True)
 
 
+def threaded_kernel(function: Function) -> Function:
+    """For long calls from Python, during which other threads may run."""
+    return kernel(function, nogil=True)
+
+
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 

@@ -1,5 +1,6 @@
 """NumPy record layouts declared as annotated classes, so that kernels read well and type-check."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -53,3 +54,8 @@ def flatten(records: Array, scalar: type[np.generic]) -> Array:
 def select(records: Array, rows: Any) -> Array:
     """`records[rows]`, copied as bytes: NumPy would go field by field, a hundred times slower."""
     return records.view(f"V{records.itemsize}")[rows].view(records.dtype)
+
+
+def concatenate(parts: Sequence[Array]) -> Array:
+    """As bytes, like `select`."""
+    return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Seed, Workers, counted, finish, pool, print_json
+from sakiyomi.cli.common import AsJson, Logs, Ray, Seed, Workers, counted, finish, pool, print_json
 from sakiyomi.cli.play import GameType, Length, Startup, Timeout
+from sakiyomi.cores import CORES
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
 

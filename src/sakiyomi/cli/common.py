@@ -1,7 +1,6 @@
 """Options and output that commands share."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from sakiyomi.mahjong.records.sources import Findings
 
 _MOST_LISTED = 20  # skipped games, and notes
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 Logs = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Logs, folders, archives, databases or stores.")]

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, GameNumber, Logs, Ray, Workers, counted, finish, pool
+from sakiyomi.cli.common import AsJson, GameNumber, Logs, Ray, Workers, counted, finish, pool
+from sakiyomi.cores import CORES
 from sakiyomi.terminal import counting
 
 app = typer.Typer()

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, GameNumber, ModelName, Seed, Workers, needing_extra, print_json
+from sakiyomi.cli.common import AsJson, GameNumber, ModelName, Seed, Workers, needing_extra, print_json
 from sakiyomi.cli.training import Changes, Init, Minutes, Resume, RunFolder, Steps, telling_how_to_resume
+from sakiyomi.cores import CORES
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
 

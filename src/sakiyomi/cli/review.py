@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, GameNumber, ModelName, Seed, Workers, finish, print_json
+from sakiyomi.cli.common import AsJson, GameNumber, ModelName, Seed, Workers, finish, print_json
+from sakiyomi.cores import CORES
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
 

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from sakiyomi.cli.arena import Points, parse_points
-from sakiyomi.cli.common import CORES, AsJson, Logs, Ray, Workers, finish, needing_extra, pool, print_json
+from sakiyomi.cli.common import AsJson, Logs, Ray, Workers, finish, needing_extra, pool, print_json
 from sakiyomi.cli.training import Changes, Init, Minutes, Resume, RunFolder, Steps, telling_how_to_resume
+from sakiyomi.cores import CORES
 from sakiyomi.errors import UsageError
 from sakiyomi.terminal import counting, printable
 

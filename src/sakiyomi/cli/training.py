@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from sakiyomi.cli.common import CORES, AsJson, Logs, ModelName, Workers, finish, needing_extra, print_json
+from sakiyomi.cli.common import AsJson, Logs, ModelName, Workers, finish, needing_extra, print_json
+from sakiyomi.cores import CORES
 from sakiyomi.errors import SakiyomiError, UsageError
 from sakiyomi.terminal import counting, printable
 
@@ -47,6 +48,9 @@ def train(
         list[Path] | None, typer.Option(metavar="PATH", help="Validate on these, not on held-out games.")
     ] = None,
     init: Init = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Learn this model's probabilities, not the logged moves.")
+    ] = None,
     resume: Resume = False,
     workers: Workers = CORES,
     as_json: AsJson = False,
@@ -64,7 +68,9 @@ def train(
         if resume:
             outcome = run.resume(output, plan if recipe != "cpu" or changes or steps or minutes else None)
         else:
-            outcome = run.train(data or (), plan, output, validation=valid or (), init=init, workers=workers)
+            outcome = run.train(
+                data or (), plan, output, validation=valid or (), init=init, teacher=teacher, workers=workers
+            )
     if team.leads():
         text = f"Trained on {outcome['samples']:,} samples in {outcome['minutes']:.1f} minutes: {outcome['model']}"
         print_json(outcome) if as_json else print(printable(text))

@@ -88,7 +88,7 @@ class Trainer:
         self.position = (
             load_checkpoint(self.checkpoint, network, self.optimizers) if self.checkpoint.exists() else Position()
         )
-        self._training_pass = torch.compile(network, dynamic=True) if settings.compile else network
+        self._training_pass = self._compiled(network)
         self._clock = time.process_time if settings.clock == "cpu" else time.monotonic
 
     @property
@@ -101,9 +101,19 @@ class Trainer:
         others = f", with {team.size()} processes" * (team.size() > 1)
         return f"{self.device} in {str(self.precision).removeprefix('torch.')}{others}"
 
+    def _compiled(self, network: nn.Module) -> Forward:
+        return torch.compile(network, dynamic=True) if self.settings.compile else network
+
+    def _in_precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
+
     def _forward(self, **inputs: Tensor) -> dict[str, Tensor]:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
+        with self._in_precision():
             return (self._training_pass if self.network.training else self.network)(**inputs)
+
+    def frozen(self, network: nn.Module) -> Forward:
+        """Another network, run as this one is but without learning."""
+        return self._in_precision()(self._compiled(network.to(self.device).eval().requires_grad_(False)))
 
     def _step(self, stop: threading.Event) -> tuple[Tensor, bool]:
         """The mean loss, and whether to stop."""

@@ -41,14 +41,17 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            directions = []
-            for matrix in group["params"]:
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                directions.append(matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM))
-            updates = _orthogonalize(torch.stack(directions).to(self.precision))
-            for matrix, update in zip(group["params"], updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(update, alpha=-group["lr"] * 0.2 * max(update.shape) ** 0.5)
+            matrices, gradients = group["params"], [matrix.grad for matrix in group["params"]]
+            for matrix in matrices:
+                if not self.state[matrix]:
+                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+            momenta = [self.state[matrix]["momentum"] for matrix in matrices]
+            # A call for each matrix would keep a GPU waiting.
+            torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+            directions = torch.stack(torch._foreach_lerp(gradients, momenta, _MOMENTUM))
+            updates = _orthogonalize(directions.to(self.precision)).float().contiguous()
+            torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_add_(matrices, updates.unbind(), alpha=-group["lr"] * 0.2 * max(updates.shape[1:]) ** 0.5)
 
 
 def make_optimizers(

@@ -19,6 +19,11 @@ def size() -> int:
     return int(os.environ["WORLD_SIZE"]) if distributed.is_torchelastic_launched() else 1
 
 
+def size_here() -> int:
+    """How many of the team share this machine."""
+    return int(os.environ["LOCAL_WORLD_SIZE"]) if size() > 1 else 1
+
+
 def leads() -> bool:
     """The leader alone writes files and reports."""
     return rank() == 0

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sakiyomi.kernels import clear_record, copy_record, count_bits, has, kernel, lowest_bit
+from sakiyomi.kernels import clear_record, copy_record, count_bits, has, kernel, lowest_bit, threaded_kernel
 from sakiyomi.mahjong.features.prospects import Outlook, Prospect, appraise, make_meld, set_outlook, value_honours
 from sakiyomi.mahjong.features.reading import Reading, read_seat, two_sided_shapes
 from sakiyomi.mahjong.features.rivers import RiverSuit, fill_river
@@ -326,7 +326,7 @@ def _encode(
     return count
 
 
-@kernel
+@threaded_kernel
 def _encode_all(
     tables: Array,
     hands: Array,

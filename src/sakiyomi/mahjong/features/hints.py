@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sakiyomi.kernels import has, kernel
+from sakiyomi.kernels import has, kernel, threaded_kernel
 from sakiyomi.mahjong.features.prospects import Outlook, live_tiles, set_outlook
 from sakiyomi.mahjong.features.safety import Ground, grounds
 from sakiyomi.mahjong.features.tokens import encode_tokens
@@ -42,7 +42,7 @@ def _fill_hints(outlook: Outlook, hints: list[Hint]) -> None:
         hints[kind].share_of_widest = hints[kind].ukeire / widest
 
 
-@kernel
+@threaded_kernel
 def _encode_all(tables: Array, hands: Array, outlooks: Array, hints: Array) -> None:
     for row in range(len(tables)):
         set_outlook(outlooks[0], tables[row], hands[row])

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sakiyomi.kernels import clear_record, copy_record, has, kernel
+from sakiyomi.kernels import clear_record, copy_record, has, kernel, threaded_kernel
 from sakiyomi.mahjong.features.lookahead import MAX_DEPTH, Search, look_ahead
 from sakiyomi.mahjong.features.prospects import Outlook, set_outlook
 from sakiyomi.mahjong.features.reading import Reading, read_seat
@@ -149,7 +149,7 @@ def _fill_columns(table: Table, hand: Hand, outlook: Outlook, reading: Reading, 
         _fill_seat(table, (hand.seat + offset) & 3, offset, reading, columns)
 
 
-@kernel
+@threaded_kernel
 def _encode_columns(
     tables: Array, hands: Array, outlooks: Array, readings: Array, columns: Array, offered: Array
 ) -> None:
@@ -160,7 +160,7 @@ def _encode_columns(
         offered[row] = kind_of(table.last.tile) if table.phase >= Phase.DISCARDED else HIDDEN
 
 
-@kernel
+@threaded_kernel
 def _encode_reach(tables: Array, hands: Array, outlooks: Array, searches: Array, reach: Array) -> None:
     search = searches[0]
     for row in range(len(tables)):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sakiyomi.kernels import has, kernel
+from sakiyomi.kernels import has, kernel, threaded_kernel
 from sakiyomi.mahjong.rules.actions import Move, action_of
 from sakiyomi.mahjong.rules.events import Event, Kind, is_call, is_meld, played_tile
 from sakiyomi.mahjong.rules.shanten import count_of
@@ -204,7 +204,7 @@ def _fill_tiles(table: Table, hand: Hand, progress: _Progress, tiles: list[TileT
             tiles[red_five(dora)].dora += 1
 
 
-@kernel
+@threaded_kernel
 def _encode_all(
     tables: Array, hands: Array, progress: Array, rounds: Array, tiles: Array, events: Array, lengths: Array
 ) -> None:

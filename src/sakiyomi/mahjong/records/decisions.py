@@ -1,5 +1,6 @@
 """The decisions of replayed games: what the seat knew, and what it chose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +11,7 @@ from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.records.replay import Choice, Fault, Replay, replay_game
 from sakiyomi.mahjong.rules.events import HandLog
 from sakiyomi.mahjong.rules.state import Hand, Table
-from sakiyomi.structs import Array, select
+from sakiyomi.structs import Array, concatenate, select
 
 ALL_SEATS = 0b1111
 PLAYABLE = (Fault.NONE, Fault.GAME_NOT_OVER)
@@ -32,12 +33,19 @@ class Decisions:
             Table.zeros(capacity), Hand.zeros(capacity), Choice.zeros(capacity), Hindsight.zeros(capacity * hindsight)
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["Decisions"]) -> Self:
+        return cls(*map(concatenate, zip(*(part._arrays for part in parts), strict=True)))
+
+    @property
+    def _arrays(self) -> tuple[Array, ...]:
+        return self.tables, self.hands, self.choices, self.hindsight
+
     def __len__(self) -> int:
         return len(self.choices)
 
     def __getitem__(self, rows: slice | Array) -> "Decisions":
-        arrays = (self.tables, self.hands, self.choices, self.hindsight)
-        return Decisions(*(select(array, rows) if len(array) else array for array in arrays))
+        return Decisions(*(select(array, rows) if len(array) else array for array in self._arrays))
 
 
 class Replayer:

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
-from sakiyomi.kernels import copy_record, count_bits, has, kernel, scramble
+from sakiyomi.kernels import copy_record, count_bits, has, kernel, scramble, threaded_kernel
 from sakiyomi.mahjong.records.hindsight import Hindsight, look_at_opponents, note_outcome
 from sakiyomi.mahjong.rules.actions import DISCARDS, Move, action_of, is_legal
 from sakiyomi.mahjong.rules.events import MAX_EVENTS, MAX_INDICATORS, Event, HandLog, Kind, is_kan, same_event
@@ -182,7 +182,7 @@ def _replay_hand(
         answer(referee, seat, action)
 
 
-@kernel
+@threaded_kernel
 def replay_game(
     replays: Rows[Replay],
     logs: Rows[HandLog],

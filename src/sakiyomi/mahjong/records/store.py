@@ -161,7 +161,8 @@ class Store:
                     created.executescript(_SCHEMA)
                     created.close()
             # Read-write where the file allows it, so that SQLite can undo a write that was killed.
-            self._db = sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=rw", uri=True, timeout=60)
+            address = f"{self.path.resolve().as_uri()}?mode=rw"
+            self._db = sqlite3.connect(address, uri=True, timeout=60, check_same_thread=False)
             application, version = self._db.execute(
                 "SELECT * FROM pragma_application_id, pragma_user_version"
             ).fetchone()

@@ -26,7 +26,8 @@ _joined_shape = linked_array("joined", _tables["joined"])
 _shanten_by_shape = linked_array("shanten", _tables["shanten"])
 _missing_by_shape = linked_array("missing", _tables["missing"])
 _MEMO_BITS = 16
-_memo = linked_array("suit_memo", np.zeros(1 << _MEMO_BITS, np.int64))  # a question, then its 18-bit answer
+# A question, then its 18-bit answer. An entry is one word, so threads can share them.
+_memo = linked_array("suit_memo", np.zeros(1 << _MEMO_BITS, np.int64))
 KEY_DIGIT = np.array([5 ** (kind % 9) for kind in range(KINDS)])
 _ALL_KINDS = (1 << KINDS) - 1
 OUT_OF_REACH = 13  # the shanten of a closed-only form once there is a meld

@@ -1,50 +1,80 @@
-"""The imitation task: raise the probability of what the logged player did."""
+"""The imitation task: raise the probability of what the logged player did, or of what a teacher would do."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from sakiyomi.learning import team
+from sakiyomi.learning.feeding import Feeder, moved, staged
 from sakiyomi.learning.loop import Forward
 from sakiyomi.mahjong.features.observe import Observation, by_length
 from sakiyomi.mahjong.records.decisions import Decisions, decisions_of
 from sakiyomi.mahjong.records.record import Record
 from sakiyomi.mahjong.training.agreement import Agreement, tally
 from sakiyomi.mahjong.training.batches import Batches, labelled
-from sakiyomi.mahjong.training.losses import hidden_labels, hidden_loss, imitation_loss
+from sakiyomi.mahjong.training.losses import distillation_loss, hidden_labels, hidden_loss, imitation_loss
+from sakiyomi.structs import select
 
 
 def as_tensors(observation: Observation, device: torch.device | str = "cpu") -> dict[str, Tensor]:
     return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in observation.items()}
 
 
+class _MicroBatch(NamedTuple):
+    inputs: dict[str, Tensor]
+    labels: dict[str, Tensor]  # `action`; with hindsight, the hidden labels, and `known` if only those rows have them
+
+
 class Imitation:
     """A step's batch has a part from each of the `sources`, whose first `skip` batches go unused."""
 
-    def __init__(self, sources: Sequence[Batches], validation: list[Record], micro_batch: int, skip: int = 0) -> None:
+    def __init__(
+        self,
+        sources: Sequence[Batches],
+        validation: list[Record],
+        micro_batch: int,
+        device: torch.device,
+        skip: int = 0,
+    ) -> None:
         self.sources, self.validation, self.micro_batch, self.skip = sources, validation, micro_batch, skip
-        self.features = sources[0].features
+        self.features, self.device = sources[0].features, device
+        self.teacher: Forward | None = None
+        self._batches = Feeder(self._pick, self._encode, device)
+
+    def close(self) -> None:
+        self._batches.close()
+
+    def _pick(self, step: int) -> Decisions:
+        parts = [source.decisions_at(self.skip + step) for source in self.sources]
+        return Decisions.joined(parts)[team.rank() :: team.size()]
+
+    def _encode(self, decisions: Decisions) -> list[_MicroBatch]:
+        observation, actions = labelled(self.features, decisions)
+        parts = []
+        for rows, group in by_length(observation, self.micro_batch):
+            labels = {"action": actions[rows]}
+            if len(decisions.hindsight):
+                known = np.flatnonzero(~decisions.hindsight["is_unknown"][rows])
+                labels |= hidden_labels(select(decisions.hindsight, rows[known]))
+                if len(known) < len(rows):
+                    labels["known"] = known
+            parts.append(_MicroBatch(staged(group, self.device), staged(labels, self.device)))
+        return parts
 
     def losses(self, forward: Forward, step: int, device: torch.device) -> Iterator[Tensor]:
-        for source in self.sources:
-            decisions = source.decisions_at(self.skip + step)
-            yield from self._losses_on(decisions[team.rank() :: team.size()], forward, device)
-
-    def _losses_on(self, decisions: Decisions, forward: Forward, device: torch.device) -> Iterator[Tensor]:
-        observation, actions = labelled(self.features, decisions)
-        for rows, group in by_length(observation, self.micro_batch):
-            inputs = as_tensors(group, device)
+        for part in self._batches[step]:
+            inputs, labels = moved(part.inputs, device), moved(part.labels, device)
             heads = forward(**inputs)
-            loss = imitation_loss(heads, torch.from_numpy(actions[rows]).to(device, non_blocking=True), inputs["legal"])
-            if "risk" in heads:
-                hindsight = decisions.hindsight[rows]
-                if (unknown := hindsight["is_unknown"]).any():
-                    known = torch.from_numpy(~unknown).to(device)
-                    heads, hindsight = {name: head[known] for name, head in heads.items()}, hindsight[~unknown]
-                loss = loss + hidden_loss(heads, as_tensors(hidden_labels(hindsight), device))
-            yield loss
+            if self.teacher:
+                loss = distillation_loss(heads["policy"], self.teacher(**inputs)["policy"], labels["action"])
+            else:
+                loss = imitation_loss(heads, labels["action"], inputs["legal"])
+            if "known" in labels:
+                heads = {name: head[labels["known"]] for name, head in heads.items()}
+            yield loss + hidden_loss(heads, labels) if "risk" in heads else loss
 
     def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
         agreement = Agreement()

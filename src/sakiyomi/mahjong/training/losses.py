@@ -66,3 +66,8 @@ def imitation_loss(heads: Heads, played: Tensor, legal: Tensor) -> Tensor:
     if "confidence" in heads:
         return _doubting_loss(heads["policy"], heads["confidence"], played, legal)
     return functional.nll_loss(heads["policy"], played, ignore_index=Move.WIN, reduction="sum")
+
+
+def distillation_loss(policy: Tensor, teachers_policy: Tensor, played: Tensor) -> Tensor:
+    """The cross-entropy with the teacher's probabilities, which are far less noisy than one player's choice."""
+    return -((teachers_policy.exp() * policy).sum(1) * (played != Move.WIN)).sum()

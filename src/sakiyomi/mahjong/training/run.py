@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,7 @@ class Plan(msgspec.Struct):
     games: int  # the store may grow later; the run keeps to these
     validation_store: str | None
     init: str | None
+    teacher: str | None = None
     format: int = FORMAT_VERSION
 
 
@@ -102,12 +104,23 @@ def packed(paths: Sequence[Path], folder: Path, name: str, workers: int) -> str:
     return name
 
 
+def _fit_to_teach(teacher: Model, student: Architecture) -> str:
+    if isinstance(student, NagaShape):
+        raise UsageError("a naga network learns its confidence from logged moves, so it can have no teacher")
+    if (features := architecture_of(teacher).features) != student.features:
+        raise UsageError(
+            f"{teacher.path} reads `{features}` and cannot teach a network that reads `{student.features}`"
+        )
+    return str(teacher.path.resolve())
+
+
 def _prepare(
     data: Sequence[Path],
     recipe: Recipe,
     folder: Path,
     validation: Sequence[Path],
     init: str | Path | None,
+    teacher: str | Path | None,
     workers: int,
 ) -> None:
     refuse_used_folder(folder)
@@ -116,11 +129,12 @@ def _prepare(
         model = Model(init)
         shape = msgspec.structs.replace(architecture_of(model), dropout=recipe.network.dropout)
         recipe, init = msgspec.structs.replace(recipe, network=shape), str(model.path.resolve())
+    teacher = None if teacher is None else _fit_to_teach(Model(teacher), recipe.network)
     try:
         store = packed(data, folder, "games", workers)
         validation_store = packed(validation, folder, "validation", workers) if validation else None
         with Store(folder / store) as games:
-            plan = Plan(recipe, store, len(games), validation_store, init)
+            plan = Plan(recipe, store, len(games), validation_store, init, teacher)
     except BaseException:  # leave the folder empty again, so that the command can be repeated
         for name in ("games", "validation"):
             shutil.rmtree(folder / name, ignore_errors=True)
@@ -136,11 +150,15 @@ def train(
     *,
     validation: Sequence[Path] = (),
     init: str | Path | None = None,
+    teacher: str | Path | None = None,
     workers: int = 1,
 ) -> dict[str, Any]:
-    """Start a run in a new folder. With `init`, that model's network and weights replace the recipe's."""
+    """Start a run in a new folder. With `init`, that model's network and weights replace the recipe's.
+
+    With a `teacher`, the network learns that model's probabilities in the logged situations.
+    """
     if team.leads():
-        _prepare(data, recipe, folder, validation, init, workers)
+        _prepare(data, recipe, folder, validation, init, teacher, workers)
     team.wait_for_all()
     return resume(folder)
 
@@ -184,13 +202,17 @@ def resume(folder: Path, expected: Recipe | None = None) -> dict[str, Any]:
         if not (folder / CHECKPOINT_NAME).exists():
             load_weights(network, Path(plan.init)) if plan.init else network.calibrate(as_tensors(sample))
         sources = _sources(store, plan, splits)
-        task = Imitation(sources, validation, settings.micro_batch, recipe.data.skip_steps)
+        task = Imitation(
+            sources, validation, settings.micro_batch, pick_device(settings.device), recipe.data.skip_steps
+        )
         trainer = Trainer(network, task, settings, folder)
+        task.teacher = trainer.frozen(load_network(plan.teacher)) if plan.teacher else None
         parameters = sum(weight.numel() for weight in network.parameters())
         if team.leads():
             decisions = sum(source.decisions for source in sources)
             stderr().print(f"{parameters:,} parameters, {decisions:,} decisions, on {trainer.describe_device()}")
-        figures = trainer.run()
+        with closing(task):
+            figures = trainer.run()
     outcome = {
         "parameters": parameters,
         "games": plan.games,
