@@ -7,10 +7,10 @@ import random
 import sqlite3
 import tarfile
 import zipfile
+from compression import zstd
 from contextlib import closing
 
 import pytest
-import zstandard
 from helpers import lively_game
 from mjlog_writer import write_mjlog
 
@@ -22,7 +22,7 @@ from sakiyomi.mahjong.records.store import Store
 from sakiyomi.mahjong.records.tenhou6_writer import write_tenhou6
 
 WRITERS = write_mjlog, write_mjai, write_tenhou6
-COMPRESSORS = gzip.compress, bz2.compress, zstandard.compress, lzma.compress
+COMPRESSORS = gzip.compress, bz2.compress, zstd.compress, lzma.compress
 
 
 def text_of(seed, write=write_mjlog):
@@ -56,7 +56,7 @@ def read_all(path):
     [
         zipped,
         tarred,
-        lambda members: zstandard.compress(tarred(members)),
+        lambda members: zstd.compress(tarred(members)),
         lambda members: gzip.compress(zipped(members)),
     ],
 )
@@ -177,7 +177,7 @@ def nested(content, times):
         (lambda: zipped({"a": text_of(0)})[:-30], "zip archive is damaged or cut off"),
         (lambda: tarred({"a": b"", "b": b""})[:600], "tar archive is damaged or cut off"),
         (lambda: nested(text_of(0), 7), "more than 6 times"),
-        (lambda: zstandard.compress(bytes(2**27)), "200 times its size"),
+        (lambda: zstd.compress(bytes(2**27)), "200 times its size"),
         (lambda: b'{"type":"start_game","x":"' + b"a" * 2**21 + b'"}', "more than 1 MB"),
     ],
 )

@@ -7,17 +7,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from sakiyomi.errors import SakiyomiError, UsageError
-
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 
 _RETRIES = 3  # of a job whose worker or node dies
 
 
-def _work_in(folder: str, work: Callable[[Job], Outcome], job: Job) -> Outcome:
+def _work_in[Job, Outcome](folder: str, work: Callable[[Job], Outcome], job: Job) -> Outcome:
     os.chdir(folder)
     return work(job)
 
@@ -48,7 +45,7 @@ class Cluster:
             except ray.exceptions.RayError as error:
                 raise SakiyomiError(f"the Ray cluster failed: {str(error).splitlines()[0]}") from None
 
-    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    def map[Job, Outcome](self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
         """Yield the outcomes in order, with two jobs under way for each of the cluster's cores."""
         with self._joined() as ray:
             task, shared = ray.remote(max_retries=_RETRIES)(_work_in), (os.getcwd(), ray.put(work))  # noqa: PTH109

@@ -4,13 +4,10 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from sakiyomi.errors import MalformedError, UnsupportedError, UsageError
-
-Stored = TypeVar("Stored")
 
 
 @contextmanager
@@ -63,7 +60,7 @@ def create_first_free(paths: Iterable[Path], content: bytes) -> Path:
     raise FileExistsError
 
 
-def read_versioned(path: Path, shape: type[Stored], newest_format: int) -> Stored:
+def read_versioned[Stored](path: Path, shape: type[Stored], newest_format: int) -> Stored:
     try:
         fields = msgspec.json.decode(path.read_bytes(), type=dict)
         if fields.get("format", 0) > newest_format:

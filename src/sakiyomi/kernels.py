@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite.binding
 import numba
@@ -26,8 +26,6 @@ from numba.core.types.misc import CPointer, unliteral
 from numba.extending import intrinsic
 
 from sakiyomi.structs import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _logger = logging.getLogger("sakiyomi")
 _SOURCE_ROOT = Path(__file__).parent.parent
@@ -77,7 +75,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         """Numba would first import its whole compiler, which takes longer than most of our commands."""
         try:
             return self._load_overload(signature, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             with suppress(OSError):
                 self.flush()
             return None
@@ -102,18 +100,18 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
             return super().compile(signature)
 
 
-def kernel(function: Function, **more_options: bool) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, **more_options: bool) -> Function:
     """Compile on first use and cache on disk. Kernels allocate nothing and check no bounds."""
     options = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": None}
     return cast(Function, _Kernel(function, targetoptions=options | more_options))
 
 
-def inlined_kernel(function: Function) -> Function:
+def inlined_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """For the inside of the hottest loops, where LLVM would not inline by itself."""
     return kernel(function, forceinline=True)
 
 
-def threaded_kernel(function: Function) -> Function:
+def threaded_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """For long calls from Python, during which other threads may run."""
     return kernel(function, nogil=True)
 

@@ -1,14 +1,13 @@
 """NumPy record layouts declared as annotated classes, so that kernels read well and type-check."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, get_args, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-_Item = TypeVar("_Item")
-Rows: TypeAlias = list[_Item] | Any  # an array that Python hands to a kernel, which sees it as a list of these
+type Rows[Item] = list[Item] | Any  # an array that Python hands to a kernel, which sees it as a list of these
 
 # All signed: Numba turns a mix of signed and unsigned 64-bit values into floats.
 Int8 = Annotated[int, np.int8]

@@ -18,7 +18,7 @@ def printable(text: object) -> str:
 
 
 @cache
-def stderr() -> "Console":
+def stderr() -> Console:
     """The console for progress. It reads no markup in what it prints."""
     from rich.console import Console
 

@@ -10,13 +10,10 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
-from typing import TypeVar
 
 from sakiyomi.cluster import Cluster
 from sakiyomi.errors import SakiyomiError
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 Advance = Callable[[int], None]  # told how much more is done, for a progress bar
 
 
@@ -24,7 +21,7 @@ def ignore(done: int) -> None:
     pass
 
 
-def in_chunks(items: Iterable[Job], size: int) -> Iterator[list[Job]]:
+def in_chunks[Job](items: Iterable[Job], size: int) -> Iterator[list[Job]]:
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
@@ -47,7 +44,7 @@ class Pool:
     def __init__(self, executor: ProcessPoolExecutor, size: int) -> None:
         self._executor, self._size = executor, size
 
-    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    def map[Job, Outcome](self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
         pending: deque[Future[Outcome]] = deque()
         try:
             for job in jobs:
@@ -71,9 +68,9 @@ def started(workers: int) -> Iterator[Workers]:
         yield Pool(executor, workers) if workers > 1 else 1
 
 
-def map_jobs(
+def map_jobs[Job, Outcome](
     work: Callable[[Job], Outcome], jobs: Iterable[Job], workers: Workers, local: int = 1
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """Yield the outcomes in order, holding only a few at a time.
 
     Before new processes start, the first `local` jobs run here: small tasks start no worker, and kernels compile once.

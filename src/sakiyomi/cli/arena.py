@@ -62,7 +62,7 @@ def _table(reports: list[tuple[str, dict[str, Any]]]) -> str:
             ]
         )
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
-    return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]).rstrip() for row in rows)
+    return "\n".join("  ".join([*map(str.rjust, row[:-1], widths, strict=True), row[-1]]).rstrip() for row in rows)
 
 
 @app.command()

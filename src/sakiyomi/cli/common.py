@@ -46,7 +46,7 @@ def needing_extra(extra: str) -> Iterator[None]:
         ) from None
 
 
-def finish(findings: "Findings", as_json: bool, report: dict[str, Any], text: str) -> None:
+def finish(findings: Findings, as_json: bool, report: dict[str, Any], text: str) -> None:
     """Print a command's report with the games that it could not use. Exits with 1 if any failed, or none was there."""
     if as_json:
         print_json(vars(findings) | report)
@@ -68,7 +68,7 @@ def finish(findings: "Findings", as_json: bool, report: dict[str, Any], text: st
         raise typer.Exit(1)
 
 
-def counted(findings: "Findings") -> str:
+def counted(findings: Findings) -> str:
     return (
         f"{findings.games:,} valid games with {findings.decisions:,} decisions; "
         f"{len(findings.failed):,} failed, {len(findings.skipped):,} skipped"

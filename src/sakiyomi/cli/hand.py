@@ -21,7 +21,7 @@ class Wind(StrEnum):
     NORTH = "N"
 
 
-def _score_line(score: "Score | None") -> str:
+def _score_line(score: Score | None) -> str:
     if not score:
         return "no yaku"
     payments = f" ({'/'.join(map(str, score.payments))})" * (len(score.payments) > 1)

@@ -27,7 +27,7 @@ class GameType(StrEnum):
     TONPU = "tonpu"
     TONNAN = "tonnan"
 
-    def rules(self) -> "Rules":
+    def rules(self) -> Rules:
         from sakiyomi.mahjong.rules.settings import ROUNDS, Rules
 
         return Rules(list(ROUNDS)[list(GameType).index(self)])
@@ -55,7 +55,7 @@ def _game_count(games: str, players: int) -> int | None:
     return 1 if games == "auto" and players == 4 else None
 
 
-def _print_ranks(table: "Table", standings: "Standings") -> None:
+def _print_ranks(table: Table, standings: Standings) -> None:
     game = table.game
     finish = " ".join(
         f"{name}:{score}" for _, name, score in sorted(zip(game.ranks, game.names, game.scores, strict=True))
@@ -74,7 +74,7 @@ def _print_ranks(table: "Table", standings: "Standings") -> None:
     print(*map(printable, lines), sep="\n", flush=True)
 
 
-async def _serve(server: "Server", as_json: bool) -> None:
+async def _serve(server: Server, as_json: bool) -> None:
     import asyncio
 
     serving = asyncio.create_task(server.run())
@@ -124,7 +124,7 @@ def server(
 
     players, standings = players or [], Standings()
 
-    def on_game(table: "Table") -> None:
+    def on_game(table: Table) -> None:
         standings.add(table.game.names, tally_game(table.game.record()))
         if not as_json:
             _print_ranks(table, standings)

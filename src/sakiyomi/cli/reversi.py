@@ -90,7 +90,7 @@ def check(paths: Records, as_json: AsJson = False) -> None:
     raise typer.Exit(bool(report["failed"]))
 
 
-def _chosen_game(source: str, number: int | None) -> "Record":
+def _chosen_game(source: str, number: int | None) -> Record:
     from sakiyomi.reversi.records.sources import is_transcript, read_games, read_transcript
 
     records = [read_transcript(source, "the transcript")] if is_transcript(source) else read_games(Path(source))

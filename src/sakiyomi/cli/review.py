@@ -25,7 +25,7 @@ _WORST_SHOWN = 10
 _OPTIONS_SHOWN = 4
 
 
-def _short(option: "Option") -> str:
+def _short(option: Option) -> str:
     """In the notation of the hand beside it. A pon's other tiles go without saying, unless one is red."""
     from sakiyomi.mahjong.rules.tiles import SHORT_NAMES
     from sakiyomi.mahjong.rules.wording import describe
@@ -37,7 +37,7 @@ def _tiles(concealed: str, melds: list[str]) -> str:
     return " ".join([concealed, *(f"[{meld}]" for meld in melds)])
 
 
-def _decision_line(decision: "Decision") -> str:
+def _decision_line(decision: Decision) -> str:
     options = ", ".join(
         f"{_short(option)} {option.probability:.0%}"
         for place, option in enumerate(decision.advice.options)
@@ -49,7 +49,7 @@ def _decision_line(decision: "Decision") -> str:
     return f"{mark} {moment}  {_short(decision.played):8}  | {options}"
 
 
-def _print_decisions(review: "Review") -> None:
+def _print_decisions(review: Review) -> None:
     hand = None
     for decision in review.decisions:
         if decision.hand != hand:
@@ -69,7 +69,7 @@ def _mistake_lines(mistakes: list[dict[str, Any]]) -> list[str]:
     return lines
 
 
-def _print_summary(review: "Review") -> None:
+def _print_summary(review: Review) -> None:
     wrong, total = review.disagreements, len(review.decisions)
     who = f"Seat {review.seat}" + f" ({printable(review.name)})" * (review.name != f"seat {review.seat}")
     share = f"{total - len(wrong)} of {total} decisions ({review.agreement or 0:.0%})"
@@ -77,7 +77,7 @@ def _print_summary(review: "Review") -> None:
     print(*_mistake_lines([one.to_json() for one in wrong[:_WORST_SHOWN]]), sep="\n")
 
 
-def _trend_text(trend: "Trend") -> str:
+def _trend_text(trend: Trend) -> str:
     summary = trend.summary()
     lines = [f"rank  decisions  agreement  rating  {'  '.join(summary['categories'])}  game"]
     for game in [*trend.games, summary]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
@@ -10,9 +9,6 @@ from torch import Tensor
 from sakiyomi.cores import CORES
 from sakiyomi.learning import team
 from sakiyomi.structs import Array
-
-Rows = TypeVar("Rows")
-Batch = TypeVar("Batch")
 
 _MOST_THREADS = 16
 
@@ -33,7 +29,7 @@ def _start_thread(device: torch.device) -> None:
         torch.set_num_threads(1)  # or each thread would copy to pinned memory with all cores
 
 
-class Feeder(Generic[Rows, Batch]):
+class Feeder[Rows, Batch]:
     """`feeder[step]` is `encode(pick(step))`, made ahead of time. One thread picks, in order; several encode.
 
     A GPU takes batches several times as fast as a core encodes them. On a CPU, one thread keeps up.

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
 
 import msgspec
 
@@ -39,9 +39,6 @@ class BaseRecipe(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError("training needs a budget of steps or minutes")
 
 
-Form = TypeVar("Form", bound=BaseRecipe)
-
-
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | {
         name: base[name] | value if isinstance(value, dict) and isinstance(base.get(name), dict) else value
@@ -74,7 +71,7 @@ def _takes_list(form: type[BaseRecipe], section: str, setting: str) -> bool:
     return isinstance(shape, type) and get_origin(get_type_hints(shape).get(setting)) is tuple
 
 
-def load_recipe_as(
+def load_recipe_as[Form: BaseRecipe](
     form: type[Form], name: str, changes: Iterable[str] = (), steps: int | None = None, minutes: float | None = None
 ) -> Form:
     """A recipe by name or file. Each change is `section.key=value`, such as `network.width=192`; commas make a list.

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 import msgspec
 from fastapi import FastAPI, HTTPException, Query, Request, Response
@@ -31,7 +31,6 @@ from sakiyomi.web.reversi import add_reversi
 
 MAX_KEPT = 200  # logs, and as many games in progress
 
-Item = TypeVar("Item")
 GameNumber = Annotated[int | None, Query(ge=1, le=10**6)]
 Wind = Annotated[int, msgspec.Meta(ge=0, le=3)]
 Deal = Callable[[Rules, Sequence[str]], Game]
@@ -61,7 +60,7 @@ class _Question(msgspec.Struct):
     turn: Annotated[int, msgspec.Meta(ge=1, le=17)] = 6
 
 
-class _Shelf(Generic[Item]):
+class _Shelf[Item]:
     """Keeps the items used last, under keys that cannot be guessed."""
 
     def __init__(self, what: str) -> None:

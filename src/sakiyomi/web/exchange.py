@@ -1,6 +1,6 @@
 """Requests and replies."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, Response
@@ -10,12 +10,11 @@ from sakiyomi.errors import MalformedError
 from sakiyomi.pages.page import render_page
 from sakiyomi.web.guard import limited_body
 
-Asked = TypeVar("Asked")
 Body = Annotated[bytes, Depends(limited_body)]
 Text = Annotated[str, msgspec.Meta(max_length=2000)]
 
 
-def decode(body: bytes, shape: type[Asked]) -> Asked:
+def decode[Asked](body: bytes, shape: type[Asked]) -> Asked:
     try:
         return msgspec.json.decode(body, type=shape)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:

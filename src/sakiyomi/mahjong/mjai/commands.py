@@ -21,13 +21,13 @@ _POLL_SECONDS = 0.01
 _EXIT_SECONDS = 5.0
 
 
-def _start(command: str, url: str, quiet: bool) -> "subprocess.Popen[bytes]":
+def _start(command: str, url: str, quiet: bool) -> subprocess.Popen[bytes]:
     line = f"{_WATCHER}{command} {shlex.quote(url)}" if os.name == "posix" else f'{command} "{url}"'
     output = subprocess.DEVNULL if quiet else 2  # standard output is for our own report
     return subprocess.Popen(line, shell=True, stdin=subprocess.PIPE, stdout=output, start_new_session=True)
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     if os.name != "posix":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     elif process.poll() is None:

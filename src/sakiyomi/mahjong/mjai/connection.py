@@ -39,7 +39,7 @@ class Connection:
                     await asyncio.sleep(0)  # a flood of blank lines must not hold up other tables
         except TimeoutError:
             raise SilenceError(f"no reply in {seconds:g} s") from None
-        except (asyncio.IncompleteReadError, OSError):
+        except asyncio.IncompleteReadError, OSError:
             raise SilenceError("the client left") from None
         except asyncio.LimitOverrunError:
             raise MalformedError(f"a line is longer than {MAX_LINE_BYTES:,} bytes") from None

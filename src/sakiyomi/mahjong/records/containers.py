@@ -8,10 +8,9 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
-
-import zstandard
 
 from sakiyomi.errors import MalformedError, SakiyomiError
 from sakiyomi.mahjong.records.record import CutOffError
@@ -22,16 +21,13 @@ MAX_GROWTH = 200  # logs unpack to some 20 times their size
 FREE_BYTES = 64 * 2**20  # what any file may unpack to beyond that
 
 _CHUNK = 2**16
-_DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
+_DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 _DAMAGE_TO_ARCHIVES = (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile, NotImplementedError, OverflowError)
 _COMPRESSIONS: dict[bytes, tuple[str, Callable[[Any], Any]]] = {
     b"\x1f\x8b": ("gzip", gzip.open),
     b"BZh": ("bz2", bz2.open),
     b"\xfd7zXZ\0": ("xz", lzma.open),
-    b"\x28\xb5\x2f\xfd": (
-        "zstd",
-        lambda stream: zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True),
-    ),
+    b"\x28\xb5\x2f\xfd": ("zstd", zstd.open),
 }
 
 
@@ -132,7 +128,7 @@ class _CheckedHeader(tarfile.TarInfo):
     """The library takes a damaged or missing header for the archive's end."""
 
     @classmethod
-    def fromtarfile(cls, archive: tarfile.TarFile) -> "_CheckedHeader":
+    def fromtarfile(cls, archive: tarfile.TarFile) -> _CheckedHeader:
         try:
             return super().fromtarfile(archive)
         except tarfile.HeaderError as error:
@@ -192,5 +188,5 @@ def unpack(stream: Any, allowance: Allowance, depth: int = 0) -> Iterator[Member
             yield Member(member.name, b"", error)
 
 
-def buffered(content: bytes) -> "io.BufferedReader[Any]":
+def buffered(content: bytes) -> io.BufferedReader[Any]:
     return io.BufferedReader(io.BytesIO(content), _CHUNK)

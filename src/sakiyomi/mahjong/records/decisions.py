@@ -34,7 +34,7 @@ class Decisions:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Decisions"]) -> Self:
+    def joined(cls, parts: Sequence[Decisions]) -> Self:
         return cls(*map(concatenate, zip(*(part._arrays for part in parts), strict=True)))
 
     @property
@@ -44,7 +44,7 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.choices)
 
-    def __getitem__(self, rows: slice | Array) -> "Decisions":
+    def __getitem__(self, rows: slice | Array) -> Decisions:
         return Decisions(*(select(array, rows) if len(array) else array for array in self._arrays))
 
 

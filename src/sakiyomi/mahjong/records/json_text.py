@@ -78,6 +78,6 @@ def leading_values(text: str) -> Iterator[object]:
     while True:
         try:
             value, at = _decode(text, _BETWEEN_ITEMS.match(text, at).end())  # type: ignore[union-attr]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return
         yield value

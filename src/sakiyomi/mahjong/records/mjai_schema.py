@@ -1,6 +1,6 @@
 """The mjai vocabulary across its dialects, and reading one message."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
@@ -57,7 +57,6 @@ SeatNumber = Annotated[int, msgspec.Meta(ge=0, le=3)]
 Points = Annotated[int, msgspec.Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 Tiles = Annotated[list[TileName], msgspec.Meta(max_length=14)]
 Indicators = Annotated[list[TileName], msgspec.Meta(max_length=5)]
-Value = TypeVar("Value")
 
 
 class Message(msgspec.Struct):
@@ -112,7 +111,7 @@ class Message(msgspec.Struct):
             if field and len(field) != 4:
                 raise ValueError(f"{self.type} lists {len(field)} seats")
 
-    def need(self, value: Value | None, field: str) -> Value:
+    def need[Value](self, value: Value | None, field: str) -> Value:
         if value is None:
             raise MalformedError(f"{self.type} has no {field}")
         return value

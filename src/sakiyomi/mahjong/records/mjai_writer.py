@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -19,7 +19,6 @@ from sakiyomi.mahjong.rules.yaku import YAKUMAN
 from sakiyomi.structs import Array
 
 Json = dict[str, Any]
-Form = TypeVar("Form")  # of a message: a dict, or its text
 
 
 def _names(tiles: Iterable[int]) -> list[str]:
@@ -130,7 +129,7 @@ def _message_at(log: Array, events: Array, index: int) -> Json:
     return message
 
 
-def _hand_in(
+def _hand_in[Form](
     form: Callable[[Json], Form], plain: Callable[[tuple[Any, ...]], Form], log: Array, first: int
 ) -> Iterator[Form]:
     """`plain` is a quick way to the form of an event whose message needs nothing but the event."""
@@ -150,7 +149,9 @@ def end_game(scores: Sequence[int]) -> Json:
     return {"type": "end_game", "scores": list(scores)}
 
 
-def _game_in(form: Callable[[Json], Form], plain: Callable[[tuple[Any, ...]], Form], record: Record) -> list[Form]:
+def _game_in[Form](
+    form: Callable[[Json], Form], plain: Callable[[tuple[Any, ...]], Form], record: Record
+) -> list[Form]:
     messages = [form(start_game(record.rules, record.names) | ({"other_rules": True} if record.other_rules else {}))]
     for log in record.hands:
         messages += _hand_in(form, plain, log, 0)

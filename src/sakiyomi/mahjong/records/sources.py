@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from sakiyomi.errors import MalformedError, SakiyomiError, UnsupportedError, UsageError
 from sakiyomi.mahjong.records.check import Checked, check
@@ -20,8 +19,6 @@ from sakiyomi.workers import Advance, Workers, ignore, map_jobs
 
 _LINK = re.compile(r"\s*(https?://|(www\.)?tenhou\.net/.*[?#])", re.IGNORECASE)
 _BYTES_PER_JOB = 8 * 2**20
-
-Value = TypeVar("Value")
 
 
 class SeveralGamesError(UsageError):
@@ -45,7 +42,7 @@ class Findings:
         else:
             self.failed.append({"source": source, "error": str(error)})
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: Findings) -> None:
         for name, value in vars(other).items():
             vars(self)[name] += value
 
@@ -110,7 +107,7 @@ def load_game(place: str | Path, number: int | None = None) -> Record:
     return _the_one(games_in(find_sources([Path(place)])), str(place), number)
 
 
-def _harvest(
+def _harvest[Value](
     use: Callable[[Checked, str], Value], selection: Selection, sources: list[Source]
 ) -> tuple[Findings, list[Value]]:
     findings, values = Findings(), []
@@ -144,7 +141,7 @@ def _jobs(sources: Iterable[Source], count: int) -> Iterator[list[Source]]:
         yield job
 
 
-def map_games(
+def map_games[Value](
     use: Callable[[Checked, str], Value],
     paths: Iterable[Path],
     findings: Findings,

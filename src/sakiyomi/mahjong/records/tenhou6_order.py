@@ -28,7 +28,7 @@ Turn = list[EventTuple]  # a draw or a call, and what the seat then did
 def tile_of(code: int | str) -> int:
     try:
         return TILES_BY_CODE[int(code)]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise MalformedError(f"{str(code)[:20]} is no tile") from None
 
 

@@ -194,7 +194,7 @@ def _continues(game: Document, more: Document) -> bool:
         return False
     try:
         return len(game.log) < MAX_HANDS and bool(more.log[0][0][:2] > game.log[-1][0][:2])
-    except (TypeError, LookupError):
+    except TypeError, LookupError:
         return False
 
 
@@ -205,7 +205,7 @@ def _whole_hands(text: str) -> Record | None:
         document = _decoder.decode(f'{before}"log":[]}}')
         document.log = msgspec.convert(list(leading_values(hands))[:MAX_HANDS], list[list[Any]])
         return _read_game(document)
-    except (msgspec.MsgspecError, RecursionError, SakiyomiError):
+    except msgspec.MsgspecError, RecursionError, SakiyomiError:
         return None
 
 

@@ -148,7 +148,7 @@ def write_tenhou6(record: Record) -> bytes:
         title=["", ""],
         name=[*record.names],
         rule=Rule(shown, aka51=reds, aka52=reds, aka53=reds),
-        log=[*map(_hand, record.hands, events)],
+        log=[*map(_hand, record.hands, events, strict=True)],
         connection=[*_connections(events)],
         sc=_final_results(record),
     )

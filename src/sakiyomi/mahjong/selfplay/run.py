@@ -117,7 +117,7 @@ class _Run:
             rules, oracle = Rules(settings.length), shown if shown > 0 else None
             yield Job(path, selves[seed % len(selves)], seed, rules, settings.tables, shared, oracle)
 
-    def _games(self) -> Generator[Played, None, None]:
+    def _games(self) -> Generator[Played]:
         with closing(map_jobs(play, self._jobs(), self.workers)) as finished:
             for played in finished:
                 played.job.model.unlink()

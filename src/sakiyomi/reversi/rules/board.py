@@ -47,7 +47,7 @@ class Board:
     own: int = bits.BLACK_START  # the bitboard of the side to move
     other: int = bits.WHITE_START
     turn: Colour = "black"
-    previous: "Board | None" = field(default=None, compare=False)
+    previous: Board | None = field(default=None, compare=False)
     last_move: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -55,7 +55,7 @@ class Board:
             raise MalformedError("a board is two signed 64-bit integers that share no bit")
 
     @classmethod
-    def from_text(cls, text: str) -> "Board":
+    def from_text(cls, text: str) -> Board:
         """64 squares from a1 to h8 (X, O and -), and then the side to move."""
         letters = "".join(text.split()).upper()
         squares, turn = letters[:SQUARES], letters[SQUARES:]
@@ -66,7 +66,7 @@ class Board:
         return cls(black, white, "black") if turn[0] in _BLACK else cls(white, black, "white")
 
     @classmethod
-    def from_moves(cls, transcript: str) -> "Board":
+    def from_moves(cls, transcript: str) -> Board:
         """The position after moves such as "f5d6c3". Passes may be left out."""
         board = cls()
         for name in split_moves(transcript):
@@ -107,7 +107,7 @@ class Board:
         """["pass"] where that is forced, and [] at the end."""
         return square_names(bits.legal_moves(self.own, self.other)) or ["pass"] * self.must_pass
 
-    def play(self, move: str) -> "Board":
+    def play(self, move: str) -> Board:
         square = move_number(move)
         if not (self.must_pass if square == PASS else bits.legal_moves(self.own, self.other) >> square & 1):
             reason = "the game is over" if self.over else f"{self.turn} can play {' '.join(self.legal_moves())}"
@@ -115,7 +115,7 @@ class Board:
         own, other = (self.other, self.own) if square == PASS else bits.after(self.own, self.other, square)
         return Board(own, other, OPPONENT[self.turn], self, MOVE_NAMES[square])
 
-    def follow(self, move: str, colour: Colour | None = None) -> "Board":
+    def follow(self, move: str, colour: Colour | None = None) -> Board:
         """Play a recorded move, after a forced pass if the record left that out. Passes after the end do nothing."""
         if move_number(move) == PASS and self.over:
             return self
@@ -125,10 +125,10 @@ class Board:
             raise IllegalError(f"move {number}, {move.lower()} by {colour}, is illegal: it is {board.turn}'s turn")
         return board.play(move)
 
-    def skip_pass(self) -> "Board":
+    def skip_pass(self) -> Board:
         return self.play("pass") if self.must_pass else self
 
-    def history(self) -> list["Board"]:
+    def history(self) -> list[Board]:
         """Every position from the first to this one."""
         boards = [self]
         while previous := boards[-1].previous:
@@ -140,7 +140,7 @@ class Board:
         """The moves so far, without passes."""
         return "".join(board.last_move for board in self.history() if board.last_move not in (None, "pass"))
 
-    def transformed(self, symmetry: int) -> "Board":
+    def transformed(self, symmetry: int) -> Board:
         """One of eight: add 1 to mirror left and right, 2 for top and bottom, and 4 to transpose after that."""
         symmetry = range(8)[symmetry]
         return Board(bits.transformed(self.own, symmetry), bits.transformed(self.other, symmetry), self.turn)
@@ -176,6 +176,6 @@ class Board:
         return "\n".join(["  a b c d e f g h", *rows, f"X {black}, O {white}; {status}"])
 
 
-def positions_of(boards: "list[Board]") -> Array:
+def positions_of(boards: list[Board]) -> Array:
     """[boards, 2] bitboards, as kernels take them."""
     return np.array([(board.own, board.other) for board in boards], np.int64).reshape(-1, 2)

@@ -20,26 +20,26 @@ class Lanes:
     builder: Any
     vector: Any
 
-    def _emit(self, instruction: Any, operand: "Lanes | ByAxis") -> "Lanes":
+    def _emit(self, instruction: Any, operand: Lanes | ByAxis) -> Lanes:
         other = operand.vector if isinstance(operand, Lanes) else _VECTOR(list(operand))
         return Lanes(self.builder, instruction(self.vector, other))
 
-    def __and__(self, operand: "Lanes | ByAxis") -> "Lanes":
+    def __and__(self, operand: Lanes | ByAxis) -> Lanes:
         return self._emit(self.builder.and_, operand)
 
-    def __or__(self, operand: "Lanes | ByAxis") -> "Lanes":
+    def __or__(self, operand: Lanes | ByAxis) -> Lanes:
         return self._emit(self.builder.or_, operand)
 
-    def __lshift__(self, steps: ByAxis) -> "Lanes":
+    def __lshift__(self, steps: ByAxis) -> Lanes:
         return self._emit(self.builder.shl, steps)
 
-    def __rshift__(self, steps: ByAxis) -> "Lanes":
+    def __rshift__(self, steps: ByAxis) -> Lanes:
         return self._emit(self.builder.lshr, steps)
 
-    def __invert__(self) -> "Lanes":
+    def __invert__(self) -> Lanes:
         return self._emit(self.builder.xor, (-1,) * 4)
 
-    def only_if(self, condition: "Lanes") -> "Lanes":
+    def only_if(self, condition: Lanes) -> Lanes:
         """Empty in each lane where the condition is."""
         holds = self.builder.icmp_unsigned("!=", condition.vector, _VECTOR(None))
         return Lanes(self.builder, self.builder.select(holds, self.vector, _VECTOR(None)))

@@ -112,7 +112,7 @@ def load_lessons(path: Path, layout: type[Struct]) -> Array:
             lengths = lessons["length"]
             if ((lengths > 0) & (lengths <= MAX_DISCS_PLAYED)).all() and not (lessons["moves"] & -SQUARES).any():
                 return stored.view(layout.dtype)
-    except (ValueError, EOFError):
+    except ValueError, EOFError:
         pass
     raise MalformedError(f"{path}: these games are damaged")
 
@@ -143,7 +143,7 @@ class Course:
     policies: Array | None = None
 
     @classmethod
-    def of(cls, searched: Array) -> "Course":
+    def of(cls, searched: Array) -> Course:
         return cls(searched["lesson"].copy(), searched["policies"])
 
     def draw(self, games: range, count: int, random: np.random.Generator, ahead: tuple[int, int]) -> Array:

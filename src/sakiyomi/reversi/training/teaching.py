@@ -92,8 +92,8 @@ class Teaching:
             error = (heads["margin"] - margin) / MARGIN_UNIT
             loss = loss + _MARGIN_WEIGHT * error.square().sum()
             if self._imagines:
-                logits, classes = heads["futures"].flatten(0, 2), inputs["futures"].flatten()
-                loss = loss + _FUTURES_WEIGHT * functional.cross_entropy(logits, classes, reduction="sum")
+                logits, futures = heads["futures"].flatten(0, 2), inputs["futures"].flatten()
+                loss = loss + _FUTURES_WEIGHT * functional.cross_entropy(logits, futures, reduction="sum")
             yield loss
 
     def validate(self, forward: Forward, device: torch.device) -> dict[str, float]:
