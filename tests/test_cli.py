@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -144,3 +145,11 @@ def test_the_shell_completes_commands_of_both_games():
         shell = {"_SAKIYOMI_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
         command = Path(sys.executable).with_name("sakiyomi")
         assert subprocess.check_output([command], env=os.environ | shell, text=True).split() == [expected]
+
+
+def test_a_command_that_has_loaded_triton_ends_without_noise():
+    if not find_spec("triton"):
+        pytest.skip("this build of PyTorch has no Triton")
+    program = "import triton; from sakiyomi.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", program, "--version"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")

@@ -169,15 +169,17 @@ def test_a_run_can_take_up_the_batches_where_another_left_off(logs, tmp_path, pi
     assert [np.array_equal(batch, seen[3]) for batch in seen[:3]] == [False, False, True]
 
 
-def test_a_student_follows_its_teacher_and_not_the_logs(logs, decisions, tmp_path):
+def test_a_student_follows_its_teacher_and_not_the_logs(logs, decisions, tmp_path, monkeypatch):
+    students = []
+    monkeypatch.setattr(training, "export_network", lambda network, *rest: students.append(network.cpu()))
     recipe = load_recipe("cpu", [*TINY, "data.held_out=0", "training.learning_rate=0.01"], steps=60)
     seen = observe("choices", decisions.tables, decisions.hands)
-    taught, divergences = Model().network_policy(seen), []
     for teacher in None, "default":
         training.train([logs], recipe, tmp_path / str(teacher), teacher=teacher)
-        learned = Model(tmp_path / str(teacher)).network_policy(seen)
-        divergences.append((taught * np.log((taught + 1e-9) / (learned + 1e-9))).sum(1).mean())
-    assert divergences[1] < 0.7 * divergences[0]
+    taught = Model().network_policy(seen)
+    learned = [student(**as_tensors(seen))["policy"].detach().numpy() for student in students]
+    from_logs, from_teacher = ((taught * (np.log(taught + 1e-9) - policy)).sum() for policy in learned)
+    assert from_teacher < 0.7 * from_logs
 
 
 @pytest.mark.parametrize(("recipe", "reason"), [("v3-small", "reads `choices`"), ("naga-small", "no teacher")])

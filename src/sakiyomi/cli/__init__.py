@@ -39,11 +39,17 @@ def _unless_reported_later(failure: threading.ExceptHookArgs) -> None:
         threading.__excepthook__(failure)
 
 
+def _skip_last_collection() -> None:
+    """It would take much of a short command's time. But Triton, which PyTorch imports, lists what is left as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     threading.excepthook = _unless_reported_later
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads only take time from ours
     gc.set_threshold(100_000)  # imports make many objects and no garbage
-    atexit.register(gc.freeze)  # nor need the collector go through them as Python ends
+    atexit.register(_skip_last_collection)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
     try:
