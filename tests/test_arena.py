@@ -26,8 +26,9 @@ def test_equal_players_tie_exactly_on_duplicate_walls():
     assert (report["challenger"]["points"], report["champion"]["score"]) == (0, 25000)
 
 
-def test_the_shipped_model_beats_shanten(run):
-    report = json.loads(run("arena", "default", "shanten", "--games", 47, "--seed", 1, "--json").stdout)
+@pytest.mark.parametrize("model", ["default", "strong"])
+def test_a_shipped_model_beats_shanten(run, model):
+    report = json.loads(run("arena", model, "shanten", "--games", 47, "--seed", 1, "--json").stdout)
     assert (report["games"], report["champion"]["games"]) == (48, 144)
     assert report["challenger"]["interval"][1] < 2.2
 
