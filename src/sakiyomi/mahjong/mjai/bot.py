@@ -29,13 +29,12 @@ _CONNECT_SECONDS = 30
 _log = logging.getLogger("sakiyomi")
 
 
-def _allowed(seat: Seat, message: Message) -> list[Action]:
+def _allowed(legal: list[Action], message: Message) -> list[Action]:
     """The legal actions that the host's hints allow too."""
-    legal = seat.legal_actions()
     offered = (
         None
         if message.possible_actions is None
-        else [event_in(one, seat.seat, legal) for one in message.possible_actions]
+        else [event_in(one, legal[0].seat, legal) for one in message.possible_actions]
     )
 
     def is_allowed(action: Action) -> bool:
@@ -92,9 +91,10 @@ class Bot:
                 if is_own_draw
                 else None
             )
-        if message.type not in _ANSWERABLE or not self._seat.legal_actions():
+        if message.type not in _ANSWERABLE or not (legal := self._seat.legal_actions()):
             return None
-        self._seat.narrow(_allowed(self._seat, message))
+        if (allowed := _allowed(legal, message)) != legal:
+            self._seat.narrow(allowed)
         return self._seat.match(self.agent.act(self._seat)).to_mjai()
 
     def _complain(self, error: Exception) -> None:
